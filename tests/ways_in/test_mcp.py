@@ -26,7 +26,7 @@ async def test_the_official_client_stores_and_finds(served, key, transport, mode
     }[transport]() as client:
         assert "remember_search_memory" in client.instructions
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert names == {tool.name for tool in listed_tools("default")}
+        assert names == {tool["name"] for tool in listed_tools("default")}
 
         await use(client, "create_memory", content="Zoë flies to 東京 on Monday ✈")
         [found] = (await use(client, "search_memory", query="trip to Japan"))["memories"]
@@ -49,9 +49,9 @@ def walk(schema):
 
 def test_schemas_are_plain_enough_for_real_clients():
     for tool in listed_tools("all"):
-        assert tool.description
-        assert tool.input_schema["type"] == "object"
-        for schema in walk(tool.input_schema):
+        assert tool["description"]
+        assert tool["inputSchema"]["type"] == "object"
+        for schema in walk(tool["inputSchema"]):
             assert isinstance(schema["type"], str)
             assert ("items" in schema) == (schema["type"] == "array")
             assert schema.keys().isdisjoint({"$ref", "$defs", "anyOf", "oneOf", "allOf"})
@@ -59,12 +59,14 @@ def test_schemas_are_plain_enough_for_real_clients():
 
 def test_the_default_toolset_fits_its_budget():
     tools = listed_tools("default")
-    assert [tool.name for tool in tools] == [tool.name for tool in all_tools() if tool.core]
+    assert [tool["name"] for tool in tools] == [tool.name for tool in all_tools() if tool.core]
     assert len(tools) <= 20
-    assert len(json.dumps([[t.name, t.description, t.input_schema] for t in tools])) <= 24_000
-    hints = {tool.name: tool.annotations for tool in tools}
-    assert hints["remember_search_memory"].read_only_hint
-    assert hints["remember_delete_memory"].destructive_hint
+    assert (
+        len(json.dumps([[t["name"], t["description"], t["inputSchema"]] for t in tools])) <= 24_000
+    )
+    hints = {tool["name"]: tool["annotations"] for tool in tools}
+    assert hints["remember_search_memory"]["readOnlyHint"]
+    assert hints["remember_delete_memory"]["destructiveHint"]
 
 
 async def test_toolsets_are_chosen_in_the_address(served, key):

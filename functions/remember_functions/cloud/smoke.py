@@ -13,9 +13,6 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-import anyio
-from mcp import Client
-
 from remember.accounts.keys import Key, issue_key
 from remember.errors import InvalidArgument, RememberError, Unavailable
 from remember.services import Services
@@ -23,9 +20,8 @@ from remember.settings import load_settings
 from remember.times import iso
 from remember.unit import Unit, transact
 from remember.wiring import connect
-from remember_functions.declarations.tool import PREFIX
 from remember_functions.http.client import RemoteTools
-from remember_functions.mcp.bridge import Bridge
+from remember_functions.mcp.bridge import bridge_to
 
 Json = dict[str, Any]
 Send = Callable[[str, Json], Json]
@@ -41,7 +37,8 @@ def smoke_test(services: Services, url: str) -> None:
     expires_at = iso(services.clock.now() + _MEMORY_LIFETIME)
     with _temporary_key(services) as key, closing(RemoteTools(url, key)) as tools:
         _store_find_delete("HTTP", tools.call, expires_at)
-        _store_find_delete("MCP", partial(_over_mcp, url, key), expires_at)
+        with bridge_to(url, key, "default", None) as bridge:
+            _store_find_delete("MCP", bridge.call, expires_at)
 
 
 def _store_find_delete(way: str, send: Send, expires_at: str) -> None:
@@ -64,18 +61,6 @@ def _store_find_delete(way: str, send: Send, expires_at: str) -> None:
     if memory_id in found():
         raise Unavailable(f"Over {way}, search_memory still found a deleted memory.")
     print(f"{way}: stored, found and deleted a memory.")
-
-
-def _over_mcp(url: str, key: str, tool: str, arguments: Json) -> Json:
-    """As `remember mcp --url` does, whose bridge words each failure as a reply."""
-
-    async def call() -> Json:
-        bridge = Bridge(url, key, "default", None)
-        async with Client(bridge.server(), validate_tool_results=False) as client:
-            reply: Json = (await client.call_tool(PREFIX + tool, arguments)).structured_content
-            return reply
-
-    return anyio.run(call)
 
 
 @contextmanager

@@ -1,0 +1,173 @@
+"""One client's conversation in JSON-RPC, with or without the handshake.
+
+The SDK has one too, and serves HTTP with it. Over stdio, importing it doubled the time to a first
+result and it added a third to a search. `tests/ways_in/test_mcp_stdio.py` holds the two alike.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+
+from remember_functions.mcp.listing import INSTRUCTIONS, SERVER_INFO, Json
+from remember_functions.mcp.methods import (
+    INTERNAL_ERROR,
+    INVALID_PARAMS,
+    STATELESS_VERSION,
+    ProtocolError,
+    answer,
+    as_stateless,
+    object_in,
+    shows_forms,
+)
+from remember_functions.mcp.toolbox import Toolbox
+
+logger = logging.getLogger(__name__)
+
+HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+PARSE_ERROR, INVALID_REQUEST, UNSUPPORTED_VERSION = -32700, -32600, -32022
+
+_META = "io.modelcontextprotocol/"
+_MOST_QUESTIONS = 5
+_GREETING = {
+    "capabilities": {
+        "prompts": {"listChanged": False},
+        "resources": {"listChanged": False, "subscribe": False},
+        "tools": {"listChanged": False},
+    },
+    "instructions": INSTRUCTIONS,
+}
+
+Id = str | int
+
+
+@dataclass
+class OpenRequest:
+    id: Id
+    method: str
+    params: Json
+    responses: Json = field(default_factory=dict)
+    """What the person has answered so far, by question."""
+    asking: tuple[int, str] | None = None
+    """The id of our request to the client, and of the question that it holds."""
+
+
+class Session:
+    """`receive` takes messages in order, from one thread. `work_on` may run on any."""
+
+    def __init__(self, toolbox: Toolbox, send: Callable[[Json], None]) -> None:
+        self._toolbox = toolbox
+        self._send = send
+        self._client_shows_forms = False
+        self._open: dict[Id, OpenRequest] = {}
+        self._lock = threading.Lock()
+        self._numbers = count(1)
+
+    def receive(self, message: object) -> OpenRequest | None:
+        """The request to work on now, if the message makes one ready."""
+        match message:
+            case {"id": bool()}:
+                pass
+            case {"jsonrpc": "2.0", "id": str() | int() as request_id, "method": str(method)}:
+                if isinstance(params := message.get("params"), dict | None):
+                    with self._lock:
+                        self._open[request_id] = OpenRequest(request_id, method, params or {})
+                        return self._open[request_id]
+            case {"method": "notifications/cancelled", "params": {"requestId": str() | int() as n}}:
+                self._cancel(n)
+                return None
+            case {"method": str()} if "id" not in message:
+                return None
+            case {"result": _} | {"error": _}:
+                return self._answered(dict(message))
+        sent_id = message.get("id") if isinstance(message, dict) else None
+        reason = "Send one JSON-RPC 2.0 message a line, with an object as its `params`."
+        self.refuse(INVALID_REQUEST, reason, sent_id if type(sent_id) in (str, int) else None)
+        return None
+
+    def refuse(self, code: int, reason: str, request_id: Id | None = None) -> None:
+        self._send({"id": request_id, "error": ProtocolError(code, reason).error})
+
+    def work_on(self, request: OpenRequest) -> None:
+        if self._open.get(request.id) is not request:  # It was cancelled while it waited.
+            return
+        try:
+            if f"{_META}protocolVersion" in object_in(request.params, "_meta"):
+                self._finish(request, result=self._stateless(request))
+            elif "inputRequests" in (result := self._after_handshake(request)):
+                self._ask(request, result["inputRequests"])
+            else:
+                self._finish(request, result=result)
+        except ProtocolError as refusal:
+            self._finish(request, error=refusal.error)
+        except Exception as error:
+            logger.error("An MCP request failed unexpectedly", exc_info=error)
+            failure = ProtocolError(INTERNAL_ERROR, "Remember failed unexpectedly.")
+            self._finish(request, error=failure.error)
+
+    def _stateless(self, request: OpenRequest) -> Json:
+        meta = request.params["_meta"]
+        version, capabilities = meta[f"{_META}protocolVersion"], f"{_META}clientCapabilities"
+        if not isinstance(version, str) or capabilities not in meta:
+            raise ProtocolError(INVALID_PARAMS, f"`_meta` needs a version, and `{capabilities}`.")
+        if version != STATELESS_VERSION:
+            versions = {"supported": [STATELESS_VERSION], "requested": version}
+            raise ProtocolError(UNSUPPORTED_VERSION, "Unsupported protocol version", versions)
+        if request.method == "server/discover":
+            result = {**_GREETING, "supportedVersions": [STATELESS_VERSION]}
+        else:
+            can_ask = shows_forms(object_in(meta, capabilities))
+            result = answer(self._toolbox, request.method, request.params, can_ask)
+        return as_stateless(request.method, result) | {"_meta": {f"{_META}serverInfo": SERVER_INFO}}
+
+    def _after_handshake(self, request: OpenRequest) -> Json:
+        if request.method == "initialize":
+            self._client_shows_forms = shows_forms(object_in(request.params, "capabilities"))
+            asked = request.params.get("protocolVersion")
+            version = asked if asked in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1]
+            return {**_GREETING, "protocolVersion": version, "serverInfo": SERVER_INFO}
+        if request.method == "ping":
+            return {}
+        params = request.params | {"inputResponses": request.responses}
+        return answer(self._toolbox, request.method, params, self._client_shows_forms)
+
+    def _ask(self, request: OpenRequest, questions: Json) -> None:
+        """The request stays open, and is worked on again when the answer comes."""
+        if len(request.responses) >= _MOST_QUESTIONS:
+            raise ProtocolError(INTERNAL_ERROR, "It kept changing while the user was being asked.")
+        [(question_id, question)] = questions.items()
+        with self._lock:
+            if self._open.get(request.id) is not request:
+                return
+            request.asking = (number := next(self._numbers), question_id)
+        self._send({"id": number, **question})
+
+    def _answered(self, response: Json) -> OpenRequest | None:
+        match response.get("result"):
+            case {"action": "accept" | "decline" as action}:
+                pass
+            case _:
+                action = "cancel"
+        with self._lock:
+            for request in self._open.values():
+                if request.asking and request.asking[0] == response.get("id"):
+                    request.responses[request.asking[1]] = {"action": action}
+                    request.asking = None
+                    return request
+        return None
+
+    def _cancel(self, request_id: Id) -> None:
+        """Work that has begun runs to its end, unanswered. A question is taken back."""
+        with self._lock:
+            request = self._open.pop(request_id, None)
+        if request and request.asking:
+            params = {"requestId": request.asking[0]}
+            self._send({"method": "notifications/cancelled", "params": params})
+
+    def _finish(self, request: OpenRequest, **outcome: Json) -> None:
+        with self._lock:
+            if self._open.get(request.id) is not request:
+                return
+            del self._open[request.id]
+        self._send({"id": request.id, **outcome})

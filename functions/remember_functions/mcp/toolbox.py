@@ -1,0 +1,34 @@
+"""The tools behind one MCP connection."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from remember_functions.mcp.listing import Json, listed_tools
+from remember_functions.pipeline.pipeline import Pipeline, Request, new_request_id
+
+Answers = dict[str, str]
+"""What the person has said to each question: accept, decline or cancel."""
+
+
+class Toolbox(Protocol):
+    def listing(self) -> list[Json]: ...
+
+    def call(self, tool: str, arguments: Json, answers: Answers | None = None) -> Json:
+        """The tool's reply, success or not. `answers` is None if the person cannot be asked."""
+
+
+@dataclass(frozen=True)
+class LocalToolbox:
+    pipeline: Pipeline
+    template: Request
+    """Every field of this connection's requests but the tool and its arguments."""
+    toolsets: str
+
+    def listing(self) -> list[Json]:
+        return listed_tools(self.toolsets)
+
+    def call(self, tool: str, arguments: Json, answers: Answers | None = None) -> Json:
+        request = replace(
+            self.template, tool=tool, arguments=arguments, answers=answers, id=new_request_id()
+        )
+        return self.pipeline.call(request).body
