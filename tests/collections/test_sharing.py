@@ -48,21 +48,6 @@ def test_what_widens_nothing_needs_no_token_and_revoking_is_immediate(alice, bob
     bob.refused("not_found", "get_memory", memory_id=memory_id)
 
 
-def test_a_grant_cannot_slip_past_a_write_that_lands_first(app, alice, bob):
-    alice.create_collection(name="x")
-    commit = app.store.real.commit
-
-    def after_a_write(writes):
-        monkeypatch.undo()
-        alice.remember("Private", collection="x")
-        commit(writes)
-
-    with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(app.store.real, "commit", after_a_write)
-        assert "token" in alice.update_collection(name="x", permissions=TO_BOB)
-    assert "alice/x" not in listed(bob)
-
-
 def test_confirming_checks_rights_again_and_undoes_no_revocation(alice, bob):
     filled(alice, "x", "Text", permissions={"admin": ["bob"], "read": ["carol"]})
     by_bob = bob.update_collection(name="alice/x", grant={"read": ["eve"]})

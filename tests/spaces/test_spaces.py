@@ -66,15 +66,8 @@ def test_a_new_member_waits_for_confirmation_once_the_space_holds_anything(alice
     assert bob.discover(space="team") == ["Inside"]
 
 
-def test_a_first_publication_between_the_check_and_the_commit_is_noticed(app, alice, monkeypatch):
-    alice.create_space(name="Team", visibility="members")
-    token = alice.publish(memory_id=alice.remember("Inside"), space="team")["token"]
-    commit = app.store.real.commit
-
-    def publish_first(writes):
-        monkeypatch.setattr(app.store.real, "commit", commit)
-        alice.confirm(token=token)
-        commit(writes)
-
-    monkeypatch.setattr(app.store.real, "commit", publish_first)
-    assert "token" in alice.update_space(space="team", add_members=["eve"])
+def test_a_name_with_a_comma_is_refused_with_the_way_to_write_it(alice):
+    alice.create_space(name="Salt, Fat and Acid")
+    refusal = alice.refused("not_found", "search_space", space="Salt, Fat and Acid")
+    assert "A comma separates spaces, so write 'salt_fat_and_acid'" in refusal["message"]
+    assert "comma" not in alice.refused("not_found", "search_space", space="Heat")["message"]

@@ -129,6 +129,7 @@ def require_no_merge(call: Call, collection: Collection) -> None:
 
 def _check_handover(call: Call, collection: Collection, new_owner: str) -> None:
     require_owner(call.caller, collection, "hand it over")
+    call.guard(User.kind.path(new_owner))
     user = call.get(User, new_owner)
     if user is None or user.disabled or new_owner == EVERYONE:
         raise NotFound(

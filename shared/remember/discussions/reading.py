@@ -6,7 +6,7 @@ from remember.call import Call
 from remember.discussions.record import Comment, Wording, is_comment
 from remember.errors import InvalidArgument, NotFound, PermissionDenied, quoted
 from remember.memories.reading import HISTORY_PAGE, visible
-from remember.spaces.access import all_usable, resolve_spaces
+from remember.spaces.access import all_usable, guard_membership, resolve_spaces
 from remember.spaces.copies import can_read, published_copies, visible_copies
 from remember.spaces.record import Copy, Space
 from remember.spaces.standing import standing_of
@@ -36,11 +36,12 @@ def locate(call: Call, post_id: str, *, or_unlisted: bool = False) -> tuple[Comm
 
 
 def locate_live(call: Call, post_id: str) -> tuple[Comment | Copy, Copy]:
-    """For adding something to a post: the commit fails if the post changes meanwhile."""
+    """For adding something to a post: the commit fails if it or its readers change meanwhile."""
     post, root = locate(call, post_id)
     if isinstance(post, Comment) and post.deleted:
         raise was_deleted(post)
     call.guard(post.path)
+    guard_membership(call, root.spaces)
     return post, root
 
 

@@ -38,23 +38,22 @@ def usable(call: Call, ids: Sequence[str]) -> list[Space]:
     return [space for space in load_spaces(call, ids) if space and is_open_to(call.user_id, space)]
 
 
+def guard_membership(call: Call, ids: Sequence[str]) -> None:
+    """Commit only if nobody joins or leaves these spaces meanwhile."""
+    for space in usable(call, ids):
+        if space.visibility == "members":
+            call.guard(space.path)
+
+
 def resolve_spaces(call: Call, names: Iterable[str]) -> list[Space]:
     named = {space_id_of(name): name for name in names}
     check_size("spaces", len(named), MOST_SPACES_AT_ONCE, "spaces")
     found = usable(call, list(named))
     for space in found:
         del named[space.id]
-    if not named:
-        return found
-    missing, name = next(iter(named.items()))
-    known = [space.id for space in all_usable(call)]
-    near = nearest(missing, known)
-    choices = list(dict.fromkeys(near + known))[:_MOST_NAMES_IN_AN_ERROR]
-    raise NotFound(
-        f"You have no space {quoted(name)}.{did_you_mean(near)} You can use: {', '.join(choices)}.",
-        error="Space not found",
-        spaces=choices,
-    )
+    if named:
+        raise _no_such_space(call, next(iter(named.values())))
+    return found
 
 
 def all_usable(call: Call) -> list[Space]:
@@ -65,3 +64,19 @@ def all_usable(call: Call) -> list[Space]:
         *call.scan(Space, SPACES_BY_VISIBILITY.where(visibility="public")),
     ]
     return list({space.id: space for space in spaces}.values())
+
+
+def _no_such_space(call: Call, name: str) -> NotFound:
+    missing, known = space_id_of(name), all_usable(call)
+    ids = [space.id for space in known]
+    near = nearest(missing, ids)
+    advice = did_you_mean(near)
+    for space in known:
+        if "," in space.name and missing in map(space_id_of, space.name.split(",")):
+            advice = f" A comma separates spaces, so write {quoted(space.id)} for that one."
+    choices = list(dict.fromkeys(near + ids))[:_MOST_NAMES_IN_AN_ERROR]
+    return NotFound(
+        f"You have no space {quoted(name)}.{advice} You can use: {', '.join(choices)}.",
+        error="Space not found",
+        spaces=choices,
+    )

@@ -24,6 +24,7 @@ def fold_discoveries(unit: Unit) -> int:
     discoveries = unit.find(Discovery, Discovery.kind.everywhere(), _BATCH)
     counts = Counter(each for discovery in discoveries for each in discovery.copy_ids)
     for copy in filter(None, unit.get_many(Copy, counts)):
+        unit.guard(copy.path)  # Or this could bring back the counters of an erased copy.
         unit.increment(
             CopyStats.kind.path(copy.id), {"discovery_count": counts[copy.id]}, id=copy.id
         )
