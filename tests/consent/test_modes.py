@@ -55,6 +55,24 @@ def test_a_persons_token_asks_again_after_an_edit(alice, bob, person):
     assert bob.discover() == ["Swapped"]
 
 
+@pytest.mark.parametrize(
+    ("tool", "arguments"), [("delete_memory", {"permanent": True}), ("publish", {"ghost": True})]
+)
+def test_a_persons_token_asks_again_before_erasing_a_discussion_that_began_meanwhile(
+    app, alice, bob, person, tool, arguments
+):
+    memory_id = alice.remember("Discussed")
+    token = getattr(alice, tool)(memory_id=memory_id, **arguments)["token"]
+    copy_id = alice.confirmed("publish", memory_id=memory_id)["space_memory_id"]
+    bob.create_comment(parent_id=copy_id, content="Worth keeping")
+    alice.confirmed("retract", memory_id=memory_id)
+
+    person.refused("conflict", "confirm", token=token)
+    assert "Worth keeping" in app.everything_stored()
+    person.confirm(token=token)
+    assert "Worth keeping" not in app.everything_stored()
+
+
 @pytest.mark.parametrize("change", ["text", "audience"])
 def test_an_approval_is_bound_to_the_preview_that_was_seen(alice, bob, person, change):
     bob.create_space(name="Team", visibility="members", members=["alice"])
@@ -123,6 +141,19 @@ def test_a_narrow_key_cannot_loosen_consent_for_the_others(app, person):
     confined = Agent(app, "alice", person.create_key(collections=["default"])["key"])
     for key in (confined, app.agent("alice", ["read", "write"])):
         key.refused("permission_denied", "set_preference", preferences=rules({"action": "publish"}))
+
+
+@embedded_only
+def test_the_history_names_no_collection_to_a_confined_key(app, alice, bob, person):
+    bob.create_collection(name="layoffs", permissions={"read": ["alice"]})
+    following = {"search": {"followed_collections": ["bob/layoffs"]}}
+    alice.confirmed("set_preference", preferences=following | rules({"action": "publish"}))
+    confined = Agent(app, "alice", person.create_key(collections=["default"])["key"])
+
+    [request] = confined.list_requests()["requests"]
+    assert "layoffs" not in str(request)
+    assert request["payload"]["consent"] == {"auto_confirm": [{"action": "publish"}]}
+    assert alice.get_preferences()["preferences"]["search"].items() >= following["search"].items()
 
 
 def test_a_question_spells_out_what_cannot_be_seen():

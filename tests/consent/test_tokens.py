@@ -181,3 +181,22 @@ def test_the_history_outlives_requests_and_holds_no_token_or_text(app, alice, bo
     assert (history[1]["via"], history[1]["result"]["space_memory_id"]) == ("agent", copy_id)
     assert not any(hidden in str(history) for hidden in [*tokens, "Bear", "wild"])
     assert bob.list_requests()["requests"] == []
+
+
+@embedded_only
+def test_no_preview_shows_text_to_a_key_that_cannot_read(app, alice, memory_id):
+    alice.create_collection(name="team", permissions={"read": ["bob"]})
+    copy_id = alice.confirmed("publish", memory_id=memory_id)["space_memory_id"]
+    comment_id = alice.create_comment(parent_id=copy_id, content="Bear left")["comment_id"]
+    blind = app.agent("alice", ["write", "share"])
+    for tool, arguments in (
+        ("delete_memory", {"memory_id": memory_id, "permanent": True}),
+        ("delete_memory", {"memory_id": comment_id, "permanent": True}),
+        ("update_memory", {"memory_id": memory_id, "expires_at": "2999-01-01"}),
+        ("move_memories", {"memory_ids": [memory_id], "collection": "team"}),
+        ("publish", {"memory_id": memory_id}),
+        ("revise", {"memory_id": memory_id}),
+        ("retract", {"memory_id": memory_id}),
+    ):
+        shown = ["Bear" in str(key.send(tool, arguments).body) for key in (alice, blind)]
+        assert shown == [True, False], tool

@@ -103,6 +103,7 @@ def describe(call: Call, summary: str, placements: list[Placement]) -> Preview:
         details["erased_comments"] = sum(stats_of(call, copy).comment_count for copy in replaced)
     versions = {each.source.id: each.source.version for each in placements}
     versions |= {space.id: space.version for space in spaces if space.visibility == "members"}
+    versions |= {copy.id: copy.edition for copy in replaced}
     return Preview(summary, details, versions)
 
 

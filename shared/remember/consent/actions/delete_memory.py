@@ -24,14 +24,16 @@ class DeleteMemory(Action[Doomed], frozen=True):
     def preview(self, call: Call, subject: Doomed) -> Preview:
         memory, copies = subject
         details = {**identify(call, memory), "versions": memory.version}
+        versions = {memory.id: memory.version}
         # Where, and whether, a memory was published is its author's secret.
         if memory.user_id == call.user_id:
             details["published_in"] = [space for copy in copies for space in copy.spaces]
+            versions |= {copy.id: copy.edition for copy in copies}
         return Preview(
             "Erase this memory for good: its text, history, links and index entries, and any "
             "published copies with their discussions. Backups are not touched.",
             details,
-            {memory.id: memory.version},
+            versions,
         )
 
     def perform(self, call: Call, subject: Doomed) -> dict[str, Any]:

@@ -8,7 +8,12 @@ from remember.consent.choices import with_changes
 
 class LoosenConsent(Action[tuple[User, list[str]]], frozen=True):
     scope = "write"
+    transient = frozenset({"preferences"})
     preferences: dict[str, Any]
+
+    def payload(self) -> dict[str, Any]:
+        """The history keeps this category alone: another may name collections."""
+        return {**super().payload(), "consent": self.preferences.get("consent")}
 
     def check(self, call: Call) -> tuple[User, list[str]]:
         return with_changes(call, self.preferences)

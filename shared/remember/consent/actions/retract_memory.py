@@ -35,7 +35,8 @@ class RetractMemory(Action[list[Copy]], frozen=True):
         return [space for copy in subject for space in self._leaving(copy)]
 
     def preview(self, call: Call, subject: list[Copy]) -> Preview:
-        text = next((copy.content for copy in subject if can_read(call, copy)), None)
+        texts = (copy.content for copy in subject if can_read(call, copy))
+        text = next(texts, None) if "read" in call.caller.scopes else None
         return Preview(
             "Take this published memory, with its discussion, out of sight. Your own memory stays.",
             {"spaces": self.spaces_affected(subject), "content": text},
