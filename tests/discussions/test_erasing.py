@@ -13,7 +13,14 @@ from remember.storage.store import Delete
 from remember.tasks import in_batches
 from remember.unit import event_of
 from remember_functions.local.dispatcher import deliver
-from tests.discussions.threads import check_counters, flag_by_many, say, source_of, whole_thread
+from tests.discussions.threads import (
+    check_counters,
+    flag_by_many,
+    pending,
+    say,
+    source_of,
+    whole_thread,
+)
 from tests.support.installation import embedded_only, race
 
 ATTACHED = (discussions.WORDINGS, discussions.VOTES, discussions.FLAGS, discussions.CASES)
@@ -132,3 +139,16 @@ def test_counts_survive_any_history_and_a_departure(app, root, seed):
     assert left_behind()
     in_batches(app.services, lambda unit: remove_participation(unit, "leaver"))
     assert not left_behind()
+
+
+@embedded_only
+def test_the_triggers_write_nothing_after_an_erasure_that_has_finished(app, alice, bob, root):
+    bob.confirmed("delete_memory", memory_id=say(bob, alice.share("Another")), permanent=True)
+    say(bob, root)
+    alice.confirmed("delete_memory", memory_id=source_of(alice, root), permanent=True)
+    deletions = [event for event in pending(app) if event.type == "deleted"]
+    assert {event.kind_name for event in deletions} == {"memories", "space_memories", "comments"}
+
+    with app.store.counting() as usage:
+        assert all(deliver(app.services, event) for event in deletions)
+    assert usage.writes == 0

@@ -3,11 +3,9 @@ import random
 import pytest
 
 from benchmarks.threads import grow
-from remember.bookkeeping import Change
 from remember.storage.schema.discussions import COMMENTS
-from remember.storage.schema.system import CHANGES
 from remember_functions.local.dispatcher import deliver
-from tests.discussions.threads import flag_by_many, inbox, say, source_of, texts
+from tests.discussions.threads import flag_by_many, inbox, pending, say, source_of, texts
 from tests.support.functions import Deployment
 from tests.support.installation import embedded_only
 from tests.support.processes import wait_until
@@ -54,11 +52,6 @@ def test_inheritance_resumes_where_it_was_cut_off(app, alice, root):
     assert stored_spaces(app) == {("the_void",), ("the_void", "hiking")}
     app.run("resume_tasks")
     assert stored_spaces(app) == {("the_void", "hiking")}
-
-
-def pending(app):
-    changes = map(Change.model_validate, app.stored(CHANGES))
-    return [change.event for change in sorted(changes, key=lambda change: change.due_at)]
 
 
 @pytest.mark.parametrize("twice_and_shuffled", [False, True])

@@ -2,8 +2,10 @@
 
 from collections import Counter
 
+from remember.bookkeeping import Change
 from remember.storage.schema.discussions import CASES, COMMENTS, FLAGS, TALLIES, VOTES
 from remember.storage.schema.spaces import COPIES, COPY_STATS
+from remember.storage.schema.system import CHANGES
 
 
 def say(agent, parent_id, content="Which trail?"):
@@ -56,6 +58,11 @@ def everything_seen(agent, root, comment_id, space="the_void"):
         ),
     ]
     return str([agent.send(tool, arguments).body for tool, arguments in calls])
+
+
+def pending(app):
+    changes = map(Change.model_validate, app.stored(CHANGES))
+    return [change.event for change in sorted(changes, key=lambda change: change.due_at)]
 
 
 def check_counters(app):

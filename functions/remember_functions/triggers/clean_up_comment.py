@@ -1,10 +1,10 @@
 from remember.bookkeeping import EntryRef, Event
-from remember.discussions.deleting import erase_attachments
 from remember.indexing.repair import reconcile
 from remember.services import Services
 from remember.spaces.record import Copy
 from remember.storage.schema.discussions import COMMENTS
-from remember.unit import Unit, transact
+from remember.tasks import start_task_if_needed
+from remember.unit import Unit
 from remember_functions.declarations.background import trigger
 
 
@@ -15,4 +15,5 @@ def clean_up_comment(services: Services, event: Event) -> None:
     # With no root, the whole thread is being erased, and in bulk.
     if root := Unit(services).get(Copy, event.fields["thread_id"]):
         reconcile(services, [EntryRef(partition=root.partition, id=comment_id)])
-        transact(services, lambda unit: erase_attachments(unit, [comment_id]))
+        state = {"comment_ids": [comment_id]}
+        start_task_if_needed(services, "erase_attachments", comment_id, state)

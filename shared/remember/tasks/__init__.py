@@ -36,6 +36,16 @@ def start_task(unit: Unit, name: str, subject: str, state: State, *, at_once: bo
     return unit.put(task)
 
 
+def start_task_if_needed(services: Services, name: str, subject: str, state: State) -> None:
+    """For a trigger, whose work is usually done already: a first step that ends it records none."""
+
+    def first_step(unit: Unit) -> None:
+        if (rest := _step(unit, name, state)) is not None:
+            start_task(unit, name, subject, rest)
+
+    transact(services, first_step)
+
+
 def task_id(name: str, subject: str) -> str:
     return derived_id("task", name, subject)
 
@@ -65,10 +75,13 @@ def working_deadline(services: Services) -> float:
 def _advance(unit: Unit, identifier: str) -> bool:
     if (task := unit.get(Task, identifier)) is None:
         return False
-    step: Callable[[Unit, State], State | None]
-    step = importlib.import_module(f"{__name__}.{task.name}").step
-    if (state := step(unit, task.state)) is None:
+    if (state := _step(unit, task.name, task.state)) is None:
         unit.delete(task)
         return False
     unit.put(task.changed(state=state, updated_at=unit.now))
     return True
+
+
+def _step(unit: Unit, name: str, state: State) -> State | None:
+    step: Callable[[Unit, State], State | None] = importlib.import_module(f"{__name__}.{name}").step
+    return step(unit, state)

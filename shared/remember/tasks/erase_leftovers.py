@@ -12,10 +12,6 @@ _BATCH = 100
 def step(unit: Unit, state: State) -> State | None:
     """`state["memory_ids"]` are those still to do."""
     remaining: list[str] = list(state["memory_ids"])
-    if not remaining:
-        unit.services.store.scrub()
-        unit.services.index.scrub()
-        return None
     room = _BATCH
     while remaining and room > 0:
         memory_id = remaining[-1]
@@ -27,4 +23,8 @@ def step(unit: Unit, state: State) -> State | None:
             room -= unlink_memory(unit, memory_id, room) if room else 0
         if room > 0:
             remaining.pop()
-    return {"memory_ids": remaining}
+    if room < _BATCH:
+        return {"memory_ids": remaining}
+    unit.services.store.scrub()
+    unit.services.index.scrub()
+    return None
