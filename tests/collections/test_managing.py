@@ -1,11 +1,7 @@
 import pytest
 
-from remember.collections.erasing import erase_collection, forget_names, remove_grants
-from remember.collections.record import owned_by
 from remember.collections.templates import TEMPLATES
 from remember.storage.schema.collections import COLLECTION_NAMES
-from remember.tasks import in_batches
-from remember.unit import transact
 from tests.collections.helpers import assert_consistent, count, filled, listed
 from tests.support.installation import embedded_only, race
 
@@ -175,9 +171,7 @@ def test_a_users_collections_and_grants_can_be_erased(app, alice, bob, name):
     alice.create_collection(name="x")
     alice.remember("A kumquat", collection=name)
     bob.create_collection(name="y", permissions={"read": ["alice", "carol"], "admin": ["alice"]})
-    transact(app.services, lambda unit: erase_collection(unit, owned_by(unit, "alice", name)))
-    in_batches(app.services, lambda unit: remove_grants(unit, "alice"))
-    in_batches(app.services, lambda unit: forget_names(unit, "alice"))
+    app.admin().confirmed("erase_user", user_id="alice")
     assert "kumquat" not in app.everything_stored()
     grants = listed(bob)["y"]["metadata"]["permissions"]
     assert grants == {"read": ["carol"], "write": [], "admin": []}

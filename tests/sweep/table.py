@@ -1,7 +1,7 @@
 """One successful call of every tool, trigger and job. `w` is the `World`."""
 
-from remember.collections.erasing import erase_collection
-from remember.collections.record import owned_by
+from unittest.mock import patch
+
 from remember.discussions.record import Comment
 from remember.memories.record import Memory
 from remember.spaces.copies import erase_copy
@@ -99,8 +99,9 @@ def begin_erasing_copy(w):
     w.interrupted(lambda unit: erase_copy(unit, unit.get(Copy, w.post)))
 
 
-def begin_erasing_work(w):
-    w.interrupted(lambda unit: erase_collection(unit, owned_by(unit, "alice", "work")))
+def begin_merging_work(w):
+    with patch("remember.tasks.run_task"):  # As if the process died.
+        w.alice.merge_collections(sources=["work"], target="default")
 
 
 def retain_for_a_day(w):
@@ -227,7 +228,7 @@ SCENARIOS = [
     job("expire_requests", ask, hours=1),
     job("purge_records", days=3),
     job("remind_of_requests", ask, minutes=4),
-    job("resume_tasks", begin_erasing_work),
+    job("resume_tasks", begin_merging_work),
     job("retry_deliveries", set_email),
 ]
 # fmt: on

@@ -1,8 +1,7 @@
 """Removing collections, and a user's part in them, for good. Callers have checked the rights."""
 
 from remember.collections.contents import first_memories
-from remember.collections.record import Collection, CollectionName, CollectionStats, Permissions
-from remember.memories.record import Conversation
+from remember.collections.record import Collection, CollectionStats, Permissions
 from remember.memories.saving import erase
 from remember.services import Services
 from remember.storage.schema.collections import (
@@ -11,17 +10,11 @@ from remember.storage.schema.collections import (
     NAMES_OF_OWNER,
 )
 from remember.storage.schema.memories import CONVERSATIONS_IN_COLLECTION
-from remember.tasks import in_batches, start_task
+from remember.tasks import in_batches
 from remember.times import iso
 from remember.unit import Unit
 
 _BATCH = 100
-
-
-def erase_collection(unit: Unit, collection: Collection) -> None:
-    """Close it beyond restoring. A task erases its memories, their history and links, then it."""
-    unit.put(collection.revised(deleted_at=collection.deleted_at or unit.now, erase_at=unit.now))
-    start_task(unit, "erase_collection", collection.id, {"collection_id": collection.id})
 
 
 def erase_some(unit: Unit, collection: Collection) -> int:
@@ -30,11 +23,8 @@ def erase_some(unit: Unit, collection: Collection) -> int:
     if memories := first_memories(unit, collection, _BATCH):
         erase(unit, memories)
         return len(memories)
-    query = CONVERSATIONS_IN_COLLECTION.where(collection_id=collection.id)
-    if conversations := unit.find(Conversation, query, _BATCH):
-        for conversation in conversations:
-            unit.delete(conversation)
-        return len(conversations)
+    if purged := unit.purge(CONVERSATIONS_IN_COLLECTION.where(collection_id=collection.id), _BATCH):
+        return purged
     if stats := unit.get(CollectionStats, collection.id):
         unit.delete(stats)
     unit.delete(collection)
@@ -63,7 +53,4 @@ def remove_grants(unit: Unit, user_id: str) -> int:
 
 def forget_names(unit: Unit, owner_id: str) -> int:
     """Drop the name claims of a user whose collections are erased. Repeat until it returns 0."""
-    claims = unit.find(CollectionName, NAMES_OF_OWNER.where(owner_id=owner_id), _BATCH)
-    for claim in claims:
-        unit.delete(claim)
-    return len(claims)
+    return unit.purge(NAMES_OF_OWNER.where(owner_id=owner_id), _BATCH)

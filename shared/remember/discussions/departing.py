@@ -5,7 +5,6 @@ from remember.discussions.deleting import erase_some
 from remember.discussions.moderating import withdraw_flag
 from remember.discussions.record import Comment, Decision, Flag, Vote
 from remember.discussions.voting import withdraw_vote
-from remember.records import Record
 from remember.storage.schema.discussions import (
     COMMENTS_OF_AUTHOR,
     DECISIONS_OF_MODERATOR,
@@ -51,9 +50,8 @@ def _unsign_decisions(unit: Unit, user_id: str) -> int:
 
 
 def _remove_allowance(unit: Unit, user_id: str) -> int:
-    tickets = unit.find(Ticket, Ticket.kind.within(user_id), _BATCH)
-    commenter = unit.get(Commenter, user_id)
-    records: list[Record] = [*tickets] or ([commenter] if commenter else [])
-    for record in records:
-        unit.delete(record)
-    return len(records)
+    if tickets := unit.purge(Ticket.kind.within(user_id), _BATCH):
+        return tickets
+    if commenter := unit.get(Commenter, user_id):
+        unit.delete(commenter)
+    return int(commenter is not None)

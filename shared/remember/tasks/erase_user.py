@@ -1,7 +1,6 @@
 """Erase a user, who has been disabled: first what is theirs, then their name on what is not."""
 
 from collections.abc import Callable
-from itertools import islice
 
 from remember.accounts.users import User
 from remember.collections.erasing import erase_some, forget_names, remove_grants
@@ -55,7 +54,7 @@ def _sweep(unit: Unit, user_id: str, number: int, after: str | None) -> str | No
     """One batch of a kind, read whole: an index for so rare a task would slow every write."""
     model, forget = list(MENTIONS.items())[number]
     query = model.kind.everywhere().resume(Position(None, after) if after else None)
-    records = list(islice(unit.scan(model, query, _BATCH), _BATCH))
+    records = unit.find(model, query, _BATCH)
     forget(unit, records, user_id)
     return records[-1].path if len(records) == _BATCH else None
 
