@@ -8,10 +8,11 @@ from remember.collections.contents import holds_anything, stats_of
 from remember.collections.lookup import by_id
 from remember.collections.moving import Transfer, readers_gained, receiving
 from remember.collections.record import Collection
-from remember.collections.retention import ends_any_sooner
+from remember.collections.retention import count_ending_at_once, ends_any_sooner
 from remember.collections.updating import require_no_merge
 from remember.errors import InvalidArgument
 from remember.tasks import run_task, start_task, task_id
+from remember.unit import Unit
 
 _TASK = "merge_collections"
 _QUICK = 1000
@@ -22,6 +23,9 @@ _QUICK = 1000
 class Merge(Transfer):
     count: int
     """The memories to move, leaving out the trash as `stats` do."""
+
+    def erased_at_once(self, unit: Unit) -> int:
+        return sum(count_ending_at_once(unit, source, self.target) for source in self.sources)
 
 
 def plan_merge(call: Call, source_ids: list[str], target_id: str) -> Merge:
@@ -34,7 +38,7 @@ def plan_merge(call: Call, source_ids: list[str], target_id: str) -> Merge:
     return Merge(
         sources,
         target,
-        readers_gained(filled, target),
+        readers_gained(call, filled, target),
         any(ends_any_sooner(call, source, target) for source in filled),
         _count(call, filled),
     )

@@ -1,14 +1,16 @@
 """Moving memories between collections. They keep their ids, history and relationships."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from remember.call import Call
-from remember.collections.access import new_readers
+from remember.collections.access import new_readers, require_sharing
 from remember.collections.lookup import by_id, check_takes_writes, ensure_stored
 from remember.collections.record import Collection
 from remember.collections.retention import ends_sooner
+from remember.consent.action import Preview
 from remember.errors import Unavailable, quoted
 from remember.memories.conversations import conversation_key, origin_of, turn_after_move
 from remember.memories.ending import destroyable
@@ -19,7 +21,7 @@ from remember.unit import Unit
 
 
 @dataclass(frozen=True)
-class Transfer:
+class Transfer(ABC):
     """What it would mean for memories to go from `sources` to `target`."""
 
     sources: list[Collection]
@@ -32,27 +34,39 @@ class Transfer:
     def needs_consent(self) -> bool:
         return bool(self.new_readers) or self.shortens
 
-    @property
-    def versions(self) -> dict[str, int]:
-        return {each.id: each.version for each in (*self.sources, self.target)}
+    @abstractmethod
+    def erased_at_once(self, unit: Unit) -> int:
+        """How many of the memories are already older than the target's retention."""
 
-    def consequences(self) -> str:
-        readers = " New readers will see them, with their history and any that are in the trash."
-        erasure = f" Each will be erased for good {self.target.retention} days from its creation."
-        return (readers if self.new_readers else "") + (erasure if self.shortens else "")
-
-    def details(self, user_id: str) -> dict[str, Any]:
-        return {
-            "sources": [each.name_for(user_id) for each in self.sources],
-            "target": self.target.name_for(user_id),
+    def describe(
+        self, call: Call, summary: str, memories: object, versions: Mapping[str, int]
+    ) -> Preview:
+        """`memories` says which go, or how many. `versions` are those of any that it shows."""
+        details: dict[str, Any] = {
+            "sources": [each.name_for(call.user_id) for each in self.sources],
+            "target": self.target.name_for(call.user_id),
             "new_readers": self.new_readers,
         }
+        if self.new_readers:
+            summary += (
+                " New readers will see them, with their history and any that are in the trash."
+            )
+        if self.shortens:
+            summary += (
+                f" Each will be erased for good {self.target.retention} days from its creation."
+            )
+            details["erased_at_once"] = self.erased_at_once(call)
+        collections = {each.id: each.version for each in (*self.sources, self.target)}
+        return Preview(summary, {**details, "memories": memories}, {**collections, **versions})
 
 
 @dataclass(frozen=True)
 class Move(Transfer):
     memories: list[Memory]
     """Those that are not there already."""
+
+    def erased_at_once(self, unit: Unit) -> int:
+        return sum(not self.target.retains(each.created_at, unit.now) for each in self.memories)
 
 
 def plan_move(call: Call, memory_ids: list[str], target_id: str) -> Move:
@@ -65,7 +79,7 @@ def plan_move(call: Call, memory_ids: list[str], target_id: str) -> Move:
     return Move(
         list(sources.values()),
         target,
-        readers_gained(list(sources.values()), target),
+        readers_gained(call, list(sources.values()), target),
         any(ends_sooner(m, sources[m.collection_id], target, call.now) for m in memories),
         memories,
     )
@@ -87,8 +101,11 @@ def receiving(call: Call, target_id: str) -> Collection:
     return target
 
 
-def readers_gained(sources: Sequence[Collection], target: Collection) -> list[str]:
-    return sorted({user for source in sources for user in new_readers(source, target)})
+def readers_gained(call: Call, sources: Sequence[Collection], target: Collection) -> list[str]:
+    """Raises if there are any, and the caller's key cannot share."""
+    if gained := {user for source in sources for user in new_readers(source, target)}:
+        require_sharing(call.caller)
+    return sorted(gained)
 
 
 def relocate(unit: Unit, memories: Sequence[Memory], target: Collection, by: str) -> None:

@@ -1,7 +1,6 @@
 from typing import Any
 
 from remember.call import Call
-from remember.collections.access import require_sharing
 from remember.collections.moving import Move, apply_move, plan_move
 from remember.consent.action import Action, Preview
 from remember.memories.ending import identify
@@ -13,23 +12,12 @@ class MoveMemories(Action[Move], frozen=True):
     target_id: str
 
     def check(self, call: Call) -> Move:
-        move = plan_move(call, self.memory_ids, self.target_id)
-        if move.new_readers:
-            require_sharing(call.caller)
-        return move
+        return plan_move(call, self.memory_ids, self.target_id)
 
     def preview(self, call: Call, subject: Move) -> Preview:
-        memories = subject.memories
-        details = subject.details(call.user_id)
-        if subject.shortens:
-            details["erased_at_once"] = sum(
-                not subject.target.retains(memory.created_at, call.now) for memory in memories
-            )
-        return Preview(
-            f"Move these memories.{subject.consequences()}",
-            details | {"memories": [identify(call, memory) for memory in memories]},
-            subject.versions | {memory.id: memory.version for memory in memories},
-        )
+        shown = [identify(call, memory) for memory in subject.memories]
+        versions = {memory.id: memory.version for memory in subject.memories}
+        return subject.describe(call, "Move these memories.", shown, versions)
 
     def perform(self, call: Call, subject: Move) -> dict[str, Any]:
         return {"moved": apply_move(call, subject), "target_id": self.target_id}
