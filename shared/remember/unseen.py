@@ -14,7 +14,9 @@ def with_unseen_marked(text: str) -> Iterator[tuple[str, bool]]:
     """Each character, and whether it needs spelling out."""
     for before, letter in zip(" " + text, text, strict=False):
         colours_emoji = letter == "\ufe0f" and unicodedata.category(before) == "So"
-        unseen = unicodedata.category(letter) in ("Cc", "Cf", "Zl", "Zp") or _BLANK_MARKS.match(
-            letter
-        )
-        yield letter, bool(unseen) and letter not in "\r\n\t" and not colours_emoji
+        yield letter, _draws_nothing(letter) and letter not in "\r\n\t" and not colours_emoji
+
+
+def _draws_nothing(letter: str) -> bool:
+    is_control = unicodedata.category(letter) in ("Cc", "Cf", "Zl", "Zp")
+    return is_control or bool(_BLANK_MARKS.match(letter))

@@ -5,6 +5,7 @@ from typing import Any
 from remember.accounts.preferences import Consent, Preferences, merged
 from remember.accounts.users import User, ensure_user
 from remember.call import Call
+from remember.collections.access import require_sharing
 from remember.consent.action import action_names
 from remember.errors import InvalidArgument, PermissionDenied, quoted
 
@@ -23,10 +24,8 @@ def with_changes(call: Call, changes: dict[str, Any]) -> tuple[User, list[str]]:
         rule["action"] = _known_action(rule["action"])
     after = Preferences.model_validate(chosen).consent
     loosenings = _loosenings(user.preferences.consent, after)
-    if loosenings and "approve" not in call.caller.scopes:
-        call.caller.require(
-            "share"
-        )  # Or a key that cannot share could open the way for one that can.
+    if loosenings:  # Or a key that cannot share could open the way for one that can.
+        require_sharing(call.caller)
     return user.changed(chosen_preferences=chosen), loosenings
 
 

@@ -42,9 +42,8 @@ def propose(call: Call, action: Action[Any], *, confirmed: bool = False) -> Prop
         requested_by=call.caller.credential_id,
     )
     consent = call.preferences.consent
-    if consent.covers(action.name, action.spaces_affected(subject)) and not action.always_asks(
-        subject
-    ):
+    covered = consent.covers(action.name, action.spaces_affected(subject))
+    if covered and not action.always_asks(subject):
         done = carry_out(call, request, "rule")
         return Proposal(payload=done, request_id=request.id, auto_confirmed=True)
     if confirmed and consent.mode == "agent":

@@ -4,8 +4,8 @@ from remember.diagnosis.examination import Examination
 from remember.diagnosis.rules import Rule
 from remember.discussions.record import Comment
 from remember.memories.record import Fingerprint, Memory
+from remember.spaces.copies import follow_spaces
 from remember.spaces.record import Copy, Publication
-from remember.tasks import start_task
 
 
 def _fingerprint(exam: Examination, pointer: Fingerprint) -> None:
@@ -35,11 +35,8 @@ def _spaces(exam: Examination, comment: Comment) -> None:
     if root is None or comment.deleted or comment.spaces == root.spaces:
         return
     if not exam.awaits_work(root.id):
-        exam.fault(
-            comment.path,
-            "is not in its memory's spaces",
-            lambda: start_task(exam, "follow_spaces", root.id, {"thread_id": root.id}),
-        )
+        problem = "is not in its memory's spaces"
+        exam.fault(comment.path, problem, lambda: follow_spaces(exam, root.id))
 
 
 POINTERS = (

@@ -97,3 +97,8 @@ def erase_copy(unit: Unit, copy: Copy) -> None:
 
 def erase_thread(unit: Unit, copy_id: str) -> None:
     start_task(unit, "erase_thread", copy_id, {"thread_id": copy_id})
+
+
+def follow_spaces(unit: Unit, copy_id: str) -> None:
+    """Give its comments the spaces that it has now."""
+    start_task(unit, "follow_spaces", copy_id, {"thread_id": copy_id})

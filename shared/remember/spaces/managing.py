@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from remember.call import Call
+from remember.collections.access import require_unconfined
 from remember.errors import Conflict, InvalidArgument, PermissionDenied, quoted
 from remember.inputs import check_size
 from remember.spaces.access import load_spaces, moderates, resolve_spaces
@@ -58,8 +59,7 @@ def create_space(
 def changed_space(call: Call, change: SpaceChange) -> tuple[Space, Space]:
     """The space before and after a change that the caller may make. Nothing is staged."""
     [space] = resolve_spaces(call, [change.space])
-    if call.caller.collection_ids is not None:
-        raise PermissionDenied("A key that is confined to collections cannot change a space.")
+    require_unconfined(call.caller, "change a space")
     leaving = SpaceChange(space=change.space, remove_members=[call.user_id])
     if not moderates(call.caller, space) and dict(change) != dict(leaving):
         raise PermissionDenied(f"Only a moderator of {quoted(space.id)} can change it.")

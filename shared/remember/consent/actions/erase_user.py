@@ -2,9 +2,9 @@ from typing import Any
 
 from remember.accounts.users import User, existing_user
 from remember.call import Call
+from remember.collections.access import require_unconfined
 from remember.collections.record import Collection
 from remember.consent.action import Action, Preview
-from remember.errors import PermissionDenied
 from remember.storage.schema.collections import COLLECTIONS_OF_OWNER
 from remember.tasks import start_task
 
@@ -16,8 +16,7 @@ class EraseUser(Action[User], frozen=True):
 
     def check(self, call: Call) -> User:
         call.caller.require("admin")
-        if call.caller.collection_ids is not None:
-            raise PermissionDenied("A key that is confined to collections cannot erase a user.")
+        require_unconfined(call.caller, "erase a user")
         return existing_user(call, self.user_id)
 
     def preview(self, call: Call, subject: User) -> Preview:
