@@ -263,3 +263,52 @@ def test_an_unusable_file_is_refused_with_its_cause(me, name, content, cause):
     (reason,) = faults(bring(me, upload(name, content))).values()
     assert cause in reason
     assert records(me) == []
+
+
+def test_an_agent_whose_id_is_a_number_is_not_a_page(me):
+    files = [upload(f"agent_specific_memory_{n}.json", scroll({"content": "Hi"})) for n in (1, 42)]
+    bring(me, *files, upload("global_memory_2.json", scroll({"content": "Hi"})))
+    assert {each["collection"] for each in records(me)} == {
+        "agent-1-context",
+        "agent-42-context",
+        "shared-knowledge",
+    }
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_an_openmemory_backup_among_other_files(me, tmp_path, packed):
+    row = {"id": "a", "content": "Likes tea", "state": "active"}
+    files = {
+        "backup/memories.json": json.dumps({"memories": [row]}).encode(),
+        "backup/memories.jsonl.gz": gzip.compress(jsonl(row | {"categories": ["Food"]}).encode()),
+        "Note.md": b"Beside it",
+    }
+    (tmp_path / "files" / "backup").mkdir(parents=True)
+    for name, content in files.items():
+        (tmp_path / "files" / name).write_bytes(content)
+    bring(me, zipped(files) if packed else tmp_path / "files")
+    assert {m["content"]: m.get("tags") for m in records(me)} == {
+        "Likes tea": ["food"],
+        "Beside it": None,
+    }
+
+
+def test_a_damaged_note_does_not_take_the_others_with_it(me):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        archive.writestr("a.md", ("Word " * 10_000 + "Intact").encode("utf-8-sig"))
+        archive.writestr("b.md", "Sound")
+    report = bring(me, upload("notes.zip", output.getvalue().replace(b"Intact", b"Ruined")))
+    assert (list(faults(report)), list(by_content(me))) == (["a.md"], ["Sound"])
+
+
+def test_a_title_that_is_too_long_does_not_cost_its_note(me):
+    bring(me, upload("Plan.md", f"---\ntitle: {'x' * 501}\n---\nKept"))
+    (memory,) = records(me)
+    assert (memory["title"], memory["metadata"]) == ("Plan", {"title": "x" * 501})
+
+
+def test_archives_share_one_limit_on_what_they_unpack_to(me):
+    archives = [zipped({f"{n}.csv": f"text\nRow {n}" + "\n" * 400_000}) for n in range(3)]
+    assert "--max-size" in faults(bring(me, *archives, max_bytes=2**20))["files.zip"]
+    assert set(by_content(me)) == {"Row 0", "Row 1"}

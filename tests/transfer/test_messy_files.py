@@ -197,3 +197,9 @@ def test_a_compact_time_is_not_a_count_from_1970():
     assert str(read_date("202503141030", None)) == "2025-03-14 10:30:00"
     assert str(read_date(2025031410, None)) == "2025-03-14 10:00:00"
     assert read_date(1748775600, None).year == 2025
+
+
+@pytest.mark.parametrize("name", ["n.csv", "n.md"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "idna"])
+def test_an_encoding_that_does_not_fit_is_a_refusal(me, name, encoding):
+    assert list(faults(bring(me, upload(name, "text\nPlain\n"), encoding=encoding))) == [name]

@@ -125,3 +125,11 @@ def test_pages_that_never_end(site, fetch):
     site.stuck_at = 1
     with pytest.raises(InvalidArgument, match="circle"):
         fetch(key="sesame")
+
+
+def test_a_qdrants_names_are_never_taken_for_page_numbers(me, fetch, monkeypatch):
+    names = ["api v1.2", "notes (2)", "front-page2"]
+    for name in names:
+        monkeypatch.setitem(POINTS, name, [{"id": 0, "payload": {"content": "Hi"}}])
+    bring(me, *fetch(key="sesame"))
+    assert {each["name"] for each in records(me, "collection")} > set(names)

@@ -126,7 +126,8 @@ class _Qdrant:
                     raise InvalidArgument(f"{self._fetcher.host} sends the same pages in a circle.")
                 offsets.add(str(offset))
                 request["offset"] = offset
-        return file_source(path, f"{name.replace('/', '-')}.jsonl")
+        # With a page number of its own, the end of a name such as `api v1.2` is not taken for one.
+        return file_source(path, f"{name.replace('/', '-')}.page1.jsonl")
 
     def _result(self, method: str, path: str, **request: Any) -> dict[str, Any]:
         url = self._url.copy_with(path=f"{self._root}/collections{path}", fragment=None)

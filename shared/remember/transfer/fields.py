@@ -142,7 +142,7 @@ def as_tags(value: Any) -> list[str] | None:
     return [tag.removeprefix("#").lower() for tag in tags if tag]
 
 
-def _as_title(value: Any) -> str | None:
+def as_title(value: Any) -> str | None:
     text = as_text(value)
     return text if text and len(text) <= MAX_TITLE_CHARACTERS else None
 
@@ -161,7 +161,7 @@ def _as_references(value: Any) -> list[str] | None:
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "content": as_text,
-    "title": _as_title,
+    "title": as_title,
     "tags": as_tags,
     "type": as_word,
     "weight": _as_weight,

@@ -10,7 +10,7 @@ from remember.transfer.portable import Json
 
 MEBIBYTE = 1024 * 1024
 MAX_MEBIBYTES = 512
-"""The default limit on a file, a download, and all that an archive unpacks to."""
+"""The default limit on a file, a download, and all that an import's archives unpack to."""
 MAX_TEXT_CHARACTERS = 16 * MEBIBYTE
 """The longest note or cell, before it is split."""
 MAX_NESTING = 64
@@ -22,7 +22,9 @@ DateOrder = Literal["dmy", "mdy"]
 @dataclass(frozen=True)
 class Options:
     zone: tzinfo | None = None
-    """Of times that have no offset."""
+    """Of times that have no offset, if the person has named one."""
+    local_zone: tzinfo | None = None
+    """Where the person is, if that is not at this machine."""
     date_order: DateOrder | None = None
     encoding: str | None = None
     user_map: Mapping[str, str] = field(default_factory=dict)

@@ -5,17 +5,15 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, cast
 
-from remember.errors import InvalidArgument, NotFound, TooLarge, quoted
-from remember.transfer.incoming import MEBIBYTE, Remark
-
-OPENMEMORY_FILE = "memories.jsonl.gz"
+from remember.errors import InvalidArgument, NotFound, RememberError, TooLarge, quoted
+from remember.transfer.incoming import MEBIBYTE, Item, Remark
 
 UNREADABLE = (
     OSError,
@@ -24,7 +22,7 @@ UNREADABLE = (
     lzma.LZMAError,
     zipfile.BadZipFile,
     NotImplementedError,
-    UnicodeDecodeError,
+    UnicodeError,
 )
 """What reading a source raises when the file or its archive is at fault."""
 
@@ -71,6 +69,8 @@ def _within(folder: Path, root: Path) -> Iterator[Source | Remark]:
         yield Remark("refused", folder.name, cannot_read(error))
         return
     for path in paths:
+        if _is_repeat(path, paths):
+            continue
         name = path.relative_to(root).as_posix()
         if path.is_symlink() or not (path.is_file() or path.is_dir()):
             yield Remark("skipped", name, "It is a symbolic link or a special file.")
@@ -81,26 +81,29 @@ def _within(folder: Path, root: Path) -> Iterator[Source | Remark]:
 
 
 @contextmanager
-def unpacked(source: Source, max_bytes: int) -> Iterator[list[Source]]:
-    """What a ZIP or gzip file holds, measured before any is used. Any other file is itself."""
-    check_bytes(source.size, max_bytes)
+def unpacked(source: Source, room: int, limit: int) -> Iterator[list[Source]]:
+    """What a ZIP or gzip file holds, measured before any is used. Any other file is itself.
+
+    `room` is what earlier archives have left of the `limit`.
+    """
+    check_bytes(source.size, limit)
     if source.head(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
-        yield [_without_gzip(source, max_bytes, max_bytes)]
+        yield [_without_gzip(source, room, limit)]
         return
     with source.open() as stream, ExitStack() as opened:
         try:
-            members = _members(opened.enter_context(zipfile.ZipFile(stream)), max_bytes)
+            members = _members(opened.enter_context(zipfile.ZipFile(stream)), room, limit)
         except (ValueError, OverflowError) as error:  # From a damaged offset or name.
             raise zipfile.BadZipFile("the archive is damaged") from error
         yield members
 
 
-def _members(archive: zipfile.ZipFile, max_bytes: int) -> list[Source]:
-    members, room = [], max_bytes
+def _members(archive: zipfile.ZipFile, room: int, limit: int) -> list[Source]:
+    members = []
     for entry in _wanted(archive):
-        check_bytes(entry.file_size, room, max_bytes)
+        check_bytes(entry.file_size, room, limit)
         member = Source(entry.filename, partial(archive.open, entry), entry.file_size, False)
-        members.append(_without_gzip(member, room, max_bytes))
+        members.append(_without_gzip(member, room, limit))
         room -= members[-1].size
     return members
 
@@ -108,9 +111,19 @@ def _members(archive: zipfile.ZipFile, max_bytes: int) -> list[Source]:
 def check_bytes(size: int, room: int, limit: int | None = None) -> None:
     if size > room:
         raise TooLarge(
-            f"It holds more than {(limit or room) / MEBIBYTE:,.0f} MiB. "
+            f"It comes to more than {(limit or room) / MEBIBYTE:,.0f} MiB. "
             "Split it, or raise `--max-size`."
         )
+
+
+def guarded(name: str, items: Iterator[Item]) -> Iterator[Item]:
+    """A file that cannot be read is reported, so that the others can go on."""
+    try:
+        yield from items
+    except RememberError as error:
+        yield Remark("refused", error.context.get("where", name), error.message)
+    except UNREADABLE as error:
+        yield Remark("refused", name, cannot_read(error))
 
 
 def cannot_read(error: Exception) -> str:
@@ -127,8 +140,8 @@ def _wanted(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     ]
     if any(entry.flag_bits & 1 for entry in entries):
         raise InvalidArgument("It has a password. Unpack it first.")
-    # The rest of an OpenMemory backup repeats this file, as database tables.
-    return [e for e in entries if PurePosixPath(e.filename).name == OPENMEMORY_FILE] or entries
+    paths = {PurePosixPath(entry.filename) for entry in entries}
+    return [entry for entry in entries if not _is_repeat(PurePosixPath(entry.filename), paths)]
 
 
 def _without_gzip(source: Source, room: int, limit: int) -> Source:
@@ -156,6 +169,11 @@ class _Gunzipped(gzip.GzipFile):
     def close(self) -> None:
         super().close()
         self._packed.close()
+
+
+def _is_repeat(path: PurePath, others: Container[PurePath]) -> bool:
+    """An OpenMemory backup also has its memories as database tables, without their categories."""
+    return path.name == "memories.json" and path.with_name("memories.jsonl.gz") in others
 
 
 def _is_hidden(name: str) -> bool:

@@ -39,7 +39,7 @@ def upload(visit: Visit) -> Response:
         raise InvalidArgument("Choose a file to import.", field="files")
     zone = Preferences.model_validate(visit.call("get_preferences")["preferences"]).zone
     options = Options(
-        zone=zone,
+        local_zone=zone,
         date_order="dmy" if form["date_order"] == "dmy" else "mdy" if form["date_order"] else None,
         encoding=checked_encoding(form["encoding"]) if form["encoding"] else None,
         merge_users=bool(form["merge_users"]),

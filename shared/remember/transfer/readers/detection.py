@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Literal
 
-from remember.errors import RememberError
 from remember.transfer.decoding import WESTERN, TextFile, as_text
 from remember.transfer.incoming import Item, Options, Remark
 from remember.transfer.readers import (
@@ -20,7 +19,7 @@ from remember.transfer.readers import (
 )
 from remember.transfer.readers.front_matter import has_front_matter
 from remember.transfer.readers.json_file import JsonFile, looks_like_json
-from remember.transfer.sources import UNREADABLE, Source, cannot_read, unpacked
+from remember.transfer.sources import Source, guarded, unpacked
 
 _JSON_READERS = (knowledge_graph, mem0, memory_service, openmemory)
 _NOTE_SUFFIXES = (".md", ".markdown")
@@ -29,22 +28,22 @@ _OTHER_SUFFIXES = ("", ".txt", ".json", ".jsonl", ".ndjson", ".zip", ".gz")
 
 
 def read(sources: Iterable[Source | Remark], options: Options) -> Iterator[Item]:
-    """A file that cannot be read is reported, and the others go on."""
     reading = _Reading(options)
     with reading.archives:
         for source in sources:
             if isinstance(source, Remark):
                 yield source
             else:
-                yield from _guarded(source.name, reading.unpack(source))
+                yield from guarded(source.name, reading.unpack(source))
         # Notes link to each other, and one legacy file describes the rest.
-        yield from _guarded("", legacy.read(reading.replies, options))
-        yield from _guarded("", notes.read(reading.notes, options))
+        yield from legacy.read(reading.replies, options)
+        yield from notes.read(reading.notes, options)
 
 
 class _Reading:
     def __init__(self, options: Options) -> None:
         self._options = options
+        self._room = options.max_bytes
         self._mem0_users: set[str] = set()
         self.archives = ExitStack()
         self.notes: list[TextFile] = []
@@ -53,9 +52,11 @@ class _Reading:
     def unpack(self, source: Source) -> Iterator[Item]:
         members = [source]
         if not _is_attachment(source):
-            members = self.archives.enter_context(unpacked(source, self._options.max_bytes))
+            opening = unpacked(source, self._room, self._options.max_bytes)
+            members = self.archives.enter_context(opening)
+            self._room -= sum(member.size for member in members if member is not source)
         for member in members:
-            yield from _guarded(member.name, self._file(member))
+            yield from guarded(member.name, self._file(member))
 
     def _file(self, source: Source) -> Iterator[Item]:
         file = None if _is_attachment(source) else as_text(source, self._options.encoding)
@@ -105,12 +106,3 @@ def _is_attachment(source: Source) -> bool:
 def _unknown(source: Source) -> Remark:
     status: Literal["refused", "skipped"] = "refused" if source.alone else "skipped"
     return Remark(status, source.name, "It is not JSON, CSV or Markdown.")
-
-
-def _guarded(name: str, items: Iterator[Item]) -> Iterator[Item]:
-    try:
-        yield from items
-    except RememberError as error:
-        yield Remark("refused", error.context.get("where", name), error.message)
-    except UNREADABLE as error:
-        yield Remark("refused", name, cannot_read(error))

@@ -13,6 +13,7 @@ from remember.transfer.fields import TIMES, Row, as_tags, as_text, each_of, memo
 from remember.transfer.incoming import Incoming, Item, Options, Remark
 from remember.transfer.portable import Json
 from remember.transfer.readers.json_file import JsonFile
+from remember.transfer.sources import guarded
 
 DESCRIPTIONS = "system_collections_metadata"
 
@@ -21,7 +22,10 @@ _FIXED: dict[str, Json] = {
     "global_memory": {"name": "shared-knowledge", "tags": ["global", "shared"]},
     "learned_memory": {"name": "patterns-insights", "tags": ["learned", "patterns"]},
 }
-_PAGE_NUMBER = re.compile(r"([-_. ]page[-_ ]?\d+|\.\d+| \(\d+\))$|(?<=_memory)[-_]\d+$")
+_PAGE_NUMBER = re.compile(
+    r"([-_. ]page[-_ ]?\d+|\.\d+| \(\d+\))$|(?:(?<=^global_memory)|(?<=^learned_memory))[-_]\d+$"
+)
+"""After any other name, `_2` is part of it: an agent's id may be a number."""
 
 
 def is_bookkeeping(collection: str) -> bool:
@@ -39,7 +43,7 @@ def read(files: Sequence[TextFile], options: Options) -> Iterator[Item]:
         if is_bookkeeping(_collection_of(file)):
             yield Remark("skipped", file.source.name, "It is the old server's own bookkeeping.")
         else:
-            yield from reader.read(JsonFile(file), _collection_of(file))
+            yield from guarded(file.source.name, reader.read(file, _collection_of(file)))
     for (_, offset), name in reader.unseen_pages().items():
         reason = f"The collection goes on from point {offset}, and that page is not here."
         yield Remark("refused", name, reason)
@@ -52,10 +56,10 @@ class _Reader:
         self._page_starts: set[tuple[str, str]] = set()
         self._next_pages: dict[tuple[str, str], str] = {}
 
-    def read(self, file: JsonFile, collection: str) -> Iterator[Item]:
+    def read(self, file: TextFile, collection: str) -> Iterator[Item]:
         convert = self._description if collection == DESCRIPTIONS else self._memory
-        points = self._points(file, collection)
-        return each_of(points, lambda where, point: convert(where, point, collection))
+        points = self._points(JsonFile(file), collection)
+        yield from each_of(points, lambda where, point: convert(where, point, collection))
 
     def unseen_pages(self) -> dict[tuple[str, str], str]:
         return {page: at for page, at in self._next_pages.items() if page not in self._page_starts}
@@ -98,10 +102,12 @@ class _Reader:
         identity = [collection, point.get("id")]
         payload.rest.setdefault("legacy_id", point.get("id"))
         record = memory_record(payload, self._options, identity=identity, collection=target["name"])
-        for field in record.keys() & TIMES:  # Without `--timezone`, these are this machine's.
+        for field in record.keys() & TIMES:  # The old server wrote local times.
             moment = datetime.fromisoformat(record[field])
             if moment.tzinfo is None and 1 < moment.year < 9999:
-                record[field] = moment.astimezone().isoformat()
+                zone = self._options.local_zone
+                placed = moment.replace(tzinfo=zone) if zone else moment.astimezone()
+                record[field] = placed.isoformat()
         return [*self._announce(where, target), Incoming(where, record)]
 
     def _announce(self, where: str, fields: Json) -> list[Item]:

@@ -7,13 +7,12 @@ from remember.transfer.incoming import Item, Options
 from remember.transfer.portable import Json
 from remember.transfer.readers.json_file import JsonFile
 
+_WRAPPER_FIELDS = {"export_metadata", "export_date"}
+
 
 def recognises(file: JsonFile) -> bool:
-    wrapped = isinstance(file.first, dict) and file.first.keys() & {
-        "export_metadata",
-        "export_date",
-    }
-    return bool(wrapped) or file.any_row(lambda row: row.get("content_hash"))
+    wrapped = isinstance(file.first, dict) and not _WRAPPER_FIELDS.isdisjoint(file.first)
+    return wrapped or file.any_row(lambda row: row.get("content_hash"))
 
 
 def read(file: JsonFile, options: Options) -> Iterator[Item]:

@@ -10,14 +10,15 @@ from pathlib import PurePosixPath
 
 import yaml
 
-from remember.errors import InvalidArgument, RememberError, quoted
+from remember.errors import InvalidArgument, quoted
 from remember.transfer.dates import OrderEvidence
 from remember.transfer.decoding import TextFile
-from remember.transfer.fields import Row, as_tags, as_text, attempt, memory_record, tidy
+from remember.transfer.fields import Row, as_tags, as_text, as_title, attempt, memory_record, tidy
 from remember.transfer.incoming import MAX_TEXT_CHARACTERS, Incoming, Item, Options, Remark, link
 from remember.transfer.portable import Json
 from remember.transfer.readers import front_matter
 from remember.transfer.readers.rows import dates_in
+from remember.transfer.sources import guarded
 
 EXPORTED_ID = "remember_id"
 """Marks a note of our own export, which also has `collection` and `relationships`."""
@@ -45,7 +46,7 @@ class _Note:
 def read(files: Sequence[TextFile], options: Options) -> Iterator[Item]:
     notes: list[_Note] = []
     for file in files:
-        yield from _open(file, notes)
+        yield from guarded(file.source.name, _open(file, notes))
     evidence = OrderEvidence()
     for note in notes:
         evidence.add(str(note.path), dates_in(note.row))
@@ -72,16 +73,13 @@ def as_body(text: str) -> str:
 
 def _open(file: TextFile, notes: list[_Note]) -> Iterator[Remark]:
     name, text = file.source.name, file.read(MAX_TEXT_CHARACTERS + 1)
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InvalidArgument(f"It is over {MAX_TEXT_CHARACTERS:,} characters. Split it.")
     try:
-        if len(text) > MAX_TEXT_CHARACTERS:
-            raise InvalidArgument(f"It is over {MAX_TEXT_CHARACTERS:,} characters. Split it.")
         fields, body = front_matter.split(text)
     except yaml.YAMLError:
         fields, body = {}, text
         yield Remark("note", name, "Its front matter is not valid YAML, and is kept as text.")
-    except RememberError as error:
-        yield Remark("refused", name, error.message)
-        return
     row = Row(fields)
     if row.get(EXPORTED_ID):  # Its links are listed, and its text may only look like one.
         listed = row.take("relationships")
@@ -100,7 +98,7 @@ def _record(note: _Note, options: Options) -> Json:
         return memory_record(
             row, options, identity=identity, content=content, collection=collection
         )
-    title = row.take_as(as_text, "title") or file_name
+    title = row.take_as(as_title, "title") or file_name
     return memory_record(row, options, title=title, content=note.body or title)
 
 
