@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
@@ -11,10 +11,16 @@ from remember.transfer.portable import FORMAT, FORMAT_VERSION, CallTool, Json, r
 
 
 def exported(
-    call_tool: CallTool, collection: str | None = None, *, history: bool = True
+    call_tool: CallTool,
+    collection: str | None = None,
+    *,
+    history: bool = True,
+    on_warning: Callable[[str], object] = lambda _: None,
 ) -> Iterator[Json]:
     """An export's lines. Each record comes after those that it belongs to."""
     listing = reply_of(call_tool, "export_records", collection=collection)
+    for warning in listing.get("warnings", ()):
+        on_warning(warning)
     yield {"format": FORMAT, "version": FORMAT_VERSION, "user": listing["user_id"]}
     yield from listing["records"]
     memory_ids = set()

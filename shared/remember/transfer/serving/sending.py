@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from remember.call import Call
-from remember.collections.lookup import for_searching, own, resolve
+from remember.collections.lookup import awaits_acceptance, for_searching, own, resolve
 from remember.collections.record import DEFAULT, Collection
+from remember.errors import quoted
 from remember.memories.reading import is_visible, readable, visible
 from remember.memories.record import Memory, PastVersion
 from remember.paging import Page, read_page
@@ -31,7 +32,7 @@ def collections(call: Call, name: str | None) -> Page[Json]:
     if name:
         found = [resolve(call, name)]
     else:
-        found = own(call) if call.caller.collection_ids is None else for_searching(call, None)
+        found = _accepted(call) if call.caller.collection_ids is None else for_searching(call, None)
     stored = [each for each in found if call.get(Collection, each.id)]
     stored.sort(key=lambda each: (each.name, each.owner_id))
     return Page([_portable("collection", each) | {"owner_id": each.owner_id} for each in stored])
@@ -66,6 +67,20 @@ def relationships(call: Call, cursor: str | None) -> Page[Json]:
 
     query = RELATIONSHIPS_OF_USER.where(user_id=call.user_id)
     return _page(call, Relationship, [query], cursor, convert)
+
+
+def _accepted(call: Call) -> list[Collection]:
+    """Anyone can hand over a collection, and an import would make its words the caller's own."""
+    accepted = []
+    for each in own(call):
+        if awaits_acceptance(call, each):
+            call.warn(
+                f"{quoted(each.name)} was handed to you, and is left out until you follow or "
+                "name it."
+            )
+        else:
+            accepted.append(each)
+    return accepted
 
 
 def _page(
