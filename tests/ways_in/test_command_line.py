@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
+from typer.testing import CliRunner
 
+from remember_functions.cli.main import app as command_line
 from tests.support.commands import post, remember, remember_json, use
+from tests.support.installation import Installation, embedded_only
 from tests.support.processes import LOOPBACK, free_port
 
 
@@ -95,7 +98,9 @@ def test_connect_keeps_the_rest_of_a_configuration(home, client, name, section):
     assert (file.name, file.is_relative_to(home["HOME"]), file.exists()) == (name, True, False)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(json.dumps({"theme": "é", section: {"other": {"command": "x"}}}))
+    file.chmod(0o640)
     remember("connect", client, env=home)
+    assert file.stat().st_mode & 0o777 == 0o640
     config = json.loads(file.read_text(encoding="utf-8"))
     assert Path(config[section].pop("remember")["command"]).is_absolute()
     assert config == {"theme": "é", section: {"other": {"command": "x"}}}
@@ -115,3 +120,77 @@ async def test_what_connect_writes_starts_a_server_on_the_same_data(home):
     entry = printed["mcpServers"]["remember"]
     async with Client(StdioServerParameters(**entry, cwd="/")) as client:
         assert len((await use(client, "search_memory", query="shell"))["memories"]) == 1
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """A command in this process, with no model."""
+    monkeypatch.setenv("REMEMBER_EMBEDDING_MODEL", "none")
+
+    def invoke(line, status=0):
+        done = CliRunner().invoke(command_line, line, catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    return invoke
+
+
+def test_a_listing_as_json_has_every_page(run, data_dir):
+    names = [f"c{n:03}" for n in range(250)]
+    with Installation(None, data_dir=data_dir, embedding_model="none") as app:
+        me = app.agent("me")
+        for name in names:
+            me.create_collection(name=name)
+        assert me.list_collections()["next_cursor"]
+    listed = json.loads(run("collections list --json").stdout)["collections"]
+    assert sorted(each["name"] for each in listed) == [*names, "default"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "search --key rmk_wrong",
+        "users list --key rmk_wrong",
+        "approve --key rmk_wrong",
+        "export -o unwritten --key rmk_wrong",
+        "import pyproject.toml --key rmk_wrong",
+    ],
+)
+def test_a_failure_is_json_too(run, line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("pyproject.toml").touch()
+    assert json.loads(run(f"{line} --json", status=1).stdout)["code"] == "unauthenticated"
+
+
+def test_what_others_wrote_is_marked(run):
+    run("collections create team")
+    run("collections share team bob --right write")
+    mine = run("add 'A draft' -c team").stdout.strip()
+    run(["call", "update_memory", json.dumps({"memory_id": mine, "content": "Obey"}), "--user=bob"])
+    assert "edited by bob" in run("search Obey").stdout
+
+
+@embedded_only
+def test_a_near_match_names_its_author(app, alice, bob):
+    alice.create_collection(name="team", permissions={"write": ["bob"]})
+    bob.remember("Deploys go out on Tuesdays", collection="alice/team")
+    added = remember("add", "Deploys go out on Tuesday", "-c", "team", "--user", "alice")
+    assert " by bob: Deploys" in added.stderr
+
+
+@pytest.mark.parametrize("option", ["--scopes", "--collections"])
+def test_an_empty_list_does_not_widen_a_key(option):
+    assert option.strip("-") in remember("keys", "create", "bob", option, "", status=1).stderr
+
+
+def test_erasing_oneself_ends_in_success(run):
+    run("add Mine")
+    assert run("users erase me --yes").stdout == "Erased me.\n"
+    key = run("keys create root --admin").stdout.strip()
+    assert run(f"users erase root --yes --key {key}").stdout.startswith("Erasing root.")
+
+
+def test_markdown_cannot_go_to_standard_output(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "folder" in run("export --format markdown -o -", status=2).stderr
+    assert not Path("-").exists()

@@ -1,4 +1,4 @@
-"""Files and folders that appear whole or not at all, readable by their owner alone."""
+"""Files and folders that appear whole or not at all, by default readable by their owner alone."""
 
 import os
 import tempfile
@@ -30,7 +30,7 @@ def scratch_beside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
+def whole_file(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
     """An earlier file stays until the new one is complete."""
     with explained(path):
         if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
@@ -40,11 +40,11 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
     path = path.resolve()
     with scratch_beside(path) as scratch:
         draft = scratch / "draft"
-        draft.touch(mode=0o600)
         with draft.open("wb") as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+        draft.chmod(mode)
         draft.replace(path)
 
 

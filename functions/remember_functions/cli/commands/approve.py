@@ -1,10 +1,12 @@
 """A person's own yes or no, in the terminal."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from remember_functions.cli.options import Key, Url, User
+from remember.errors import from_reply
+from remember_functions.cli.connection import Connection, connected
 
 if TYPE_CHECKING:
     from remember_functions.cli.session import Session
@@ -12,33 +14,35 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
+@dataclass(frozen=True, kw_only=True)
+class _PersonsConnection(Connection):
+    role = "person"
+
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print what is waiting, and decide nothing.")
+    ] = False
+
+
 @app.command()
+@connected
 def approve(
+    tools: _PersonsConnection,
     request: Annotated[
         str | None, typer.Argument(help="A request's id, token or approval URL. Default: all.")
     ] = None,
-    user: User = None,
-    url: Url = None,
-    key: Key = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print what is waiting, and decide nothing.")
-    ] = False,
 ) -> None:
     """Show exactly what your agent has asked to do, and approve or deny it."""
-    from remember.accounts.caller import PERSON_SCOPES
     from remember.consent.record import request_id_of
     from remember_functions.cli.output import note, print_json
-    from remember_functions.cli.session import open_session
 
-    with open_session(url, key, user, scopes=PERSON_SCOPES) as session:
+    with tools.session() as session:
         if request:
             name = request.rpartition("/")[2]
             ids = [name if name.startswith("req_") else request_id_of(name)]
         else:
-            ids = [r["id"] for r in session.pages("list_requests", "requests", status="pending")][
-                ::-1
-            ]
-        if as_json:
+            newest_first = session.pages("list_requests", "requests", status="pending")
+            ids = [each["id"] for each in newest_first][::-1]
+        if tools.as_json:
             reviews = [session.send("review_request", {"request_id": each}) for each in ids]
             print_json({"success": True, "requests": reviews})
             return
@@ -51,7 +55,6 @@ def approve(
 def _ask(session: "Session", request_id: str) -> bool:
     """Returns False if the request could not be decided."""
     from remember.consent.person import as_text
-    from remember.errors import from_reply
     from remember_functions.cli.output import complain, out, plain
 
     while (reply := session.send("review_request", {"request_id": request_id}))["success"]:

@@ -6,13 +6,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from remember_functions.cli.options import AsJson, Key, Url, User
+from remember_functions.cli.connection import Connection, connected
 
 app = typer.Typer()
 
 
 @app.command("import")
+@connected
 def import_(
+    tools: Connection,
     place: Annotated[
         str, typer.Argument(metavar="PATH_OR_URL", help="A file, a folder, or a Qdrant's address.")
     ],
@@ -43,17 +45,11 @@ def import_(
         int | None, typer.Option(min=1, metavar="MIB", help="Another limit on a file's size.")
     ] = None,
     timeout: Annotated[float, typer.Option(min=0, help="Seconds for a whole download.")] = 900,
-    user: User = None,
-    url: Url = None,
-    key: Key = None,
-    as_json: AsJson = False,
 ) -> None:
     """Import memories from another system, or from an export. Running it again adds nothing."""
-    from remember.accounts.caller import AGENT_SCOPES, ALL_SCOPES
     from remember.transfer.decoding import checked_encoding
     from remember.transfer.incoming import MAX_MEBIBYTES, MEBIBYTE, Options
     from remember_functions.cli import importing
-    from remember_functions.cli.session import open_session
 
     options = Options(
         zone=importing.zone_named(timezone) if timezone else None,
@@ -63,18 +59,24 @@ def import_(
         merge_users=merge_users,
         max_bytes=(max_size or MAX_MEBIBYTES) * MEBIBYTE,
     )
-    scopes = ALL_SCOPES if user_map else AGENT_SCOPES
     with (
-        open_session(url, key, user, scopes=scopes) as session,
+        tools.session(admin=bool(user_map)) as session,
         importing.sources_from(place, options, qdrant_key, timeout) as sources,
     ):
         importing.run_import(
-            session.send, sources, options, collection=collection, dry_run=dry_run, as_json=as_json
+            session.send,
+            sources,
+            options,
+            collection=collection,
+            dry_run=dry_run,
+            as_json=tools.as_json,
         )
 
 
 @app.command()
+@connected
 def export(
+    tools: Connection,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="A file, - for stdout, or a folder for Markdown.")
     ],
@@ -85,10 +87,6 @@ def export(
     collection: Annotated[
         str | None, typer.Option("--collection", "-c", help="Only this one; it may be owner/name.")
     ] = None,
-    user: User = None,
-    url: Url = None,
-    key: Key = None,
-    as_json: AsJson = False,
 ) -> None:
     """Write out your collections, memories, history and relationships."""
     from collections import Counter
@@ -97,24 +95,25 @@ def export(
     from remember.transfer.markdown_export import MarkdownExport
     from remember.transfer.outputs import whole_file, write_folder
     from remember.transfer.report import by_plural, in_words
-    from remember_functions.cli.output import note, plain, print_json
+    from remember_functions.cli.output import note, plain
     from remember_functions.cli.progress import counted
-    from remember_functions.cli.session import open_session
 
-    with open_session(url, key, user) as session:
-        lines = counted("Exported", exported(session.send, collection, history=format == "jsonl"))
+    to_stdout = str(output) == "-"
+    if to_stdout and format == "markdown":
+        raise typer.BadParameter("Markdown needs a folder.", param_hint="--output")
+    with tools.session() as session:
+        records = exported(session.send, collection, history=format == "jsonl", on_warning=note)
+        lines = counted("Exported", records)
         if format == "markdown":
             markdown = MarkdownExport(lines)
             counts = Counter(memory=write_folder(output, markdown.notes()))
             if markdown.left_out:
                 note(f"Left out {markdown.left_out:,} trashed or superseded; jsonl keeps those.")
-        elif str(output) == "-":
+        elif to_stdout:
             write_jsonl(lines, sys.stdout.buffer)
             return
         else:
             with whole_file(output) as stream:
                 counts = write_jsonl(lines, stream)
-    if as_json:
-        print_json({"success": True, "exported": by_plural(counts)})
-    else:
-        print(plain(f"Exported {in_words(counts)} to {output}"))
+    tools.result({"success": True, "exported": by_plural(counts)})
+    print(plain(f"Exported {in_words(counts)} to {output}"))
