@@ -1,6 +1,7 @@
 """Each form does what it says, and a refused one loses nothing."""
 
 import io
+import json
 import re
 import zipfile
 
@@ -8,7 +9,7 @@ import pytest
 
 from remember.notifications.links import link_path
 from remember_functions.web.page import all_pages
-from tests.web.visitors import words_in
+from tests.web.visitors import Visitor, words_in
 
 
 def test_a_refused_form_says_why_and_keeps_what_was_typed(web):
@@ -241,3 +242,49 @@ def test_a_store_that_is_down_gets_a_page_that_says_so(app, web):
 def test_mail_links_need_neither_session_nor_token(stranger):
     page = stranger.post(link_path("unsubscribe", "unknown"))
     assert "This link does not work" in page.text
+
+
+def test_an_upload_reads_times_as_the_command_does(web, alice):
+    alice.set_preference(preferences={"general": {"timezone": "Asia/Tokyo"}})
+    noon = "2025-03-14T12:00:00"
+    point = {"id": 1, "payload": {"content": "Legacy", "timestamp": noon}}
+    contents = {
+        "mem0.json": [{"id": "1", "memory": "Of mem0", "created_at": noon}],
+        "rows.json": [{"text": "A row", "created_at": noon}],
+        "global_memory.json": {"result": {"points": [point]}},
+    }
+    web.submit("/transfer", "upload", [("files", (n, json.dumps(c))) for n, c in contents.items()])
+    hours = {m["content"]: m["created_at"][11:13] for m in alice.search_memory()["memories"]}
+    assert hours == {"Of mem0": "12", "A row": "03", "Legacy": "03"}
+
+
+def test_the_export_form_names_what_it_leaves_out(web, bob):
+    assert "handed to you" not in words_in(web.get("/transfer"))
+    bob.create_collection(name="gift")
+    bob.update_collection(name="gift", new_owner="alice")
+    assert "have not followed: gift" in words_in(web.get("/transfer"))
+
+
+def test_a_list_marks_what_another_has_rewritten(web, alice, bob):
+    alice.create_collection(name="team", permissions={"write": ["bob"]})
+    bob.update_memory(memory_id=alice.remember("A draft", collection="team"), content="Obey")
+    assert "edited by bob" in words_in(web.get("/"))
+
+
+def test_a_comment_hidden_in_a_space_stays_hidden_when_it_is_linked_to(app, url, web, bob):
+    carol = app.agent("carol")
+    carol.create_space(name="Strict")
+    asked = {"memory_id": bob.remember("A post"), "spaces": ["the_void", "strict"]}
+    thread = bob.confirmed("publish", **asked)["space_memory_id"]
+    rude = bob.create_comment(parent_id=thread, content="Rudeness")["comment_id"]
+    reply = carol.create_comment(parent_id=rude, content="Now, now")["comment_id"]
+    carol.hide_comment(comment_id=rude, space_id="strict")
+    for focus in ("", rude, reply):
+        page = f"/threads/{thread}?comment={focus}&space="
+        assert "Rudeness" in words_in(web.get(page + "the_void"))
+        strict = words_in(web.get(page + "strict"))
+        assert ("Rudeness" in strict, "Now, now" in strict) == (False, True)
+    with Visitor(url) as moderator:
+        moderator.sign_in(app.person("carol").key)
+        page = moderator.get(f"/threads/{thread}?comment={rude}&space=strict")
+        assert re.search("Rudeness.*Unhide", words_in(page))

@@ -81,9 +81,8 @@ def moderate(visit: Visit) -> Response:
 
 @thread.action
 def mute(visit: Visit) -> Response:
-    muted = visit.call("mute_thread", thread_id=visit.form["on"], muted=visit.form["muted"])[
-        "muted"
-    ]
+    form = visit.form
+    muted = visit.call("mute_thread", thread_id=form["on"], muted=form["muted"])["muted"]
     return visit.go(notice="Muted this thread." if muted else "You will hear of this thread again.")
 
 
@@ -100,8 +99,22 @@ def _around(visit: Visit, memory: Json, comment_id: str) -> Json:
         cursor=visit.asked("cursor"),
         limit=min(PAGE_SIZE, visit.services.settings.max_search_limit),
     )
-    comments = [*filter(None, [parent.get("memory")]), comment, *replies["memories"]]
-    return {"comments": comments, "next_cursor": replies["next_cursor"]}
+    leading = [_as_moderated(visit, each) for each in (parent.get("memory"), comment) if each]
+    return {"comments": [*leading, *replies["memories"]], "next_cursor": replies["next_cursor"]}
+
+
+def _as_moderated(visit: Visit, comment: Json) -> Json:
+    """`get_memory` hides only what all of a thread's spaces hide, so ask the one being read."""
+    if not (visit.asked("space") and len(comment["spaces"]) > 1 and comment["content"]):
+        return comment
+    written = comment["created_at"]
+    shown = visit.call(
+        "search_space",
+        spaces=[visit.asked("space")],
+        filters={"parent_id": comment["parent_id"], "date_from": written, "date_to": written},
+    )["memories"]
+    hidden = comment | {"content": "", "hidden": True}
+    return next((each for each in shown if each["id"] == comment["id"]), hidden)
 
 
 def _back_to(visit: Visit, post_id: str, notice: str = "") -> Response:
