@@ -267,6 +267,7 @@ class TestWithMailAndPush:
         expect(tab.get_by_text("not verified yet")).to_be_visible()
         app.deliver_events()
         tab.goto(mail.link("verify"))
+        expect(tab.get_by_role("button")).to_have_css("background-color", "rgb(31, 111, 99)")
         press(tab, "Verify")
         expect(tab.get_by_text("Address verified")).to_be_visible()
 
