@@ -152,3 +152,11 @@ def test_the_triggers_write_nothing_after_an_erasure_that_has_finished(app, alic
     with app.store.counting() as usage:
         assert all(deliver(app.services, event) for event in deletions)
     assert usage.writes == 0
+
+
+def test_mutes_go_with_their_thread(alice, bob, root):
+    other = alice.share("Another")
+    for thread in (root, other):
+        bob.mute_thread(thread_id=thread)
+    alice.confirmed("delete_memory", memory_id=source_of(alice, root), permanent=True)
+    assert bob.get_notification_settings()["muted_threads"] == [other]

@@ -71,3 +71,11 @@ def test_a_copy_that_has_just_been_erased_gets_no_counter(app, alice, bob):
     with overtaken(app, lambda: (alice.confirm(token=token), app.deliver_events())):
         assert app.run("count_discoveries") == {"searches": 1}
     assert_consistent(app)
+
+
+def test_a_thread_that_has_just_been_erased_is_not_muted(app, alice, bob):
+    memory_id = alice.remember("Trail")
+    root = alice.confirmed("publish", memory_id=memory_id)["space_memory_id"]
+    token = alice.delete_memory(memory_id=memory_id, permanent=True)["token"]
+    with overtaken(app, lambda: alice.confirm(token=token)):
+        bob.refused("not_found", "mute_thread", thread_id=root)

@@ -12,7 +12,7 @@ from remember.discussions.deleting import erase_attachments
 from remember.discussions.record import Attachment, Case, Comment, Flag, Tally, Vote, Wording
 from remember.memories.record import Conversation, Memory, PastVersion
 from remember.memories.saving import erase_leftovers
-from remember.notifications.record import Notification
+from remember.notifications.record import MutedThread, Notification
 from remember.records import Record
 from remember.relationships.record import Relationship
 from remember.spaces.copies import erase_thread
@@ -78,6 +78,7 @@ LEFTOVERS = (
     _hangs(PastVersion, "memory_id", Memory, _finish_memory),
     _hangs(Relationship, "memory_ids", Memory, _finish_memory),
     _hangs(CopyStats, "id", Copy, _finish_thread),
+    _hangs(MutedThread, "id", Copy, _finish_thread),
     *(_hangs(each, "thread_id", Copy, _finish_thread) for each in _IN_A_THREAD),
     *(
         Rule(each, _of_comment, lambda part: [Comment.kind.path(part.post_id)])

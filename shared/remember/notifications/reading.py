@@ -89,7 +89,7 @@ def mark_all_read(call: Call) -> int:
 def set_muted(call: Call, thread_id: str, muted: bool) -> None:
     existing = call.get(MutedThread, call.user_id, thread_id)
     if existing is None:  # A thread that has gone out of sight can still be unmuted.
-        readable_copy(call, thread_id)
+        call.guard(readable_copy(call, thread_id).path)
         if muted:
             call.put(MutedThread(id=thread_id, user_id=call.user_id))
     elif not muted:

@@ -2,6 +2,7 @@
 
 from remember.discussions.record import Case, Comment, Flag, Tally, Vote, Wording
 from remember.discussions.sweeping import sweep
+from remember.notifications.record import MutedThread
 from remember.spaces.record import Copy, CopyStats
 from remember.storage.schema.discussions import (
     CASES_OF_THREAD,
@@ -11,6 +12,7 @@ from remember.storage.schema.discussions import (
     VOTES_OF_THREAD,
     WORDINGS_OF_THREAD,
 )
+from remember.storage.schema.notifications import MUTES_OF_THREAD
 from remember.tasks import State
 from remember.unit import Unit
 
@@ -29,7 +31,8 @@ def step(unit: Unit, state: State) -> State | None:
     thread_id = state["thread_id"]
     if unit.get(Copy, thread_id):  # A restored backup may have brought it back.
         return None
-    if sweep(unit, [(model, lookup.where(thread_id=thread_id)) for model, lookup in _PARTS]):
+    parts = [(model, lookup.where(thread_id=thread_id)) for model, lookup in _PARTS]
+    if sweep(unit, [*parts, (MutedThread, MUTES_OF_THREAD.where(id=thread_id))]):
         return state
     if stats := unit.get(CopyStats, thread_id):
         unit.delete(stats)

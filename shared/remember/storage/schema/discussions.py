@@ -19,7 +19,6 @@ TALLIES_BY_SCORE = Lookup(TALLIES, equal=("thread_id",), order="score", descendi
 WORDINGS = Kind("comment_wordings")
 WORDINGS_OF_POST = Lookup(WORDINGS, equal=("post_id",), order="version", descending=True)
 WORDINGS_OF_THREAD = Lookup(WORDINGS, equal=("thread_id",))
-WORDINGS_OF_AUTHOR = Lookup(WORDINGS, equal=("author_id",))
 
 VOTES = Kind("votes")
 VOTES_OF_POST = Lookup(VOTES, equal=("post_id",))
@@ -35,7 +34,6 @@ CASES = Kind("moderation_cases")
 CASES_IN_SPACE = Lookup(CASES, equal=("space_id",), order="flagged_at")
 CASES_OF_POST = Lookup(CASES, equal=("post_id",))
 CASES_OF_THREAD = Lookup(CASES, equal=("thread_id",))
-CASES_OF_AUTHOR = Lookup(CASES, equal=("author_id",))
 
 DECISIONS = Kind("moderation_decisions", events=("created",), event_fields=("id",))
 DECISIONS_IN_SPACE = Lookup(DECISIONS, equal=("space_id",), order="created_at", descending=True)

@@ -7,6 +7,7 @@ NOTIFICATIONS_BY_TIME = Lookup(NOTIFICATIONS, order="created_at", descending=Tru
 NOTIFICATIONS_BY_READ = Lookup(NOTIFICATIONS, equal=("read",), order="created_at", descending=True)
 INBOX_STATS = Kind("users/*/inbox_stats")
 MUTED_THREADS = Kind("users/*/muted_threads")
+MUTES_OF_THREAD = Lookup(MUTED_THREADS, equal=("id",), across_parents=True)
 
 CHANNELS = Kind("users/*/channels")
 
