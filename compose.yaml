@@ -1,4 +1,4 @@
-# The cloud's two services, for contributors and Cloud Build. See docs/server.md.
+# The cloud's two services, for contributors and Cloud Build. See docs/contributing.md.
 # Neither asks for a credential, so their ports are published on loopback only.
 name: remember
 
