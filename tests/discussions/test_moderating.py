@@ -36,6 +36,9 @@ def test_the_fourth_flagger_hides_it_in_that_space_alone(app, alice, bob, root, 
         assert RUDE in alice.discover(query, spaces="hiking, void", include_comments=True)
     assert texts(alice, root) == texts(alice, root, space="void") == [RUDE, "Reply"]
     assert not whole_thread(alice, root, space="void")[0]["flagged"]
+    for space, text in (("hiking", ""), ("void", RUDE), (None, RUDE)):
+        read = alice.get_memory(memory_id=comment, space=space, include_history=True)
+        assert read["memory"]["content"] == "".join(v["content"] for v in read["history"]) == text
     for privileged in (bob, two_spaces):
         shown = whole_thread(privileged, root, space="hiking")[0]
         assert (shown["content"], shown["hidden"]) == (RUDE, True)
@@ -118,6 +121,7 @@ def test_a_hidden_memory_stays_hidden_whatever_its_author_does(alice, bob, root,
     two_spaces.hide_comment(comment_id=root, space_id="hiking")
     memory = bob.get_thread(memory_id=root, space="hiking")["memory"]
     assert (memory["content"], memory["hidden"]) == ("", True)
+    assert bob.get_memory(memory_id=root, space="hiking")["memory"] == memory
     assert bob.discover("trail") == ["Bear Lake Trail is lovely"]
 
     alice.update_memory(memory_id=source, content="Another trail")

@@ -73,10 +73,17 @@ def space_of_thread(call: Call, root: Copy, name: str) -> Space:
     return space
 
 
-def wordings(call: Call, comment: Comment, root: Copy, before_version: int | None) -> list[Wording]:
+def spaces_viewed(call: Call, root: Copy, name: str | None) -> list[str]:
+    """Whose moderation applies: one space's, or with no name, that of all the thread's."""
+    return [space_of_thread(call, root, name).id] if name else root.spaces
+
+
+def wordings(
+    call: Call, comment: Comment, root: Copy, before_version: int | None, within: Sequence[str]
+) -> list[Wording]:
     """The latest ones, oldest first. Empty for a caller who may not read the current one."""
     withdrawn = comment.deleted and comment.author_id != call.user_id
-    if withdrawn or not standing_of(call, comment, root.spaces).legible:
+    if withdrawn or not standing_of(call, comment, root.spaces, within).legible:
         return []
     last = min(comment.edition, before_version - 1 if before_version else comment.edition)
     current = [Wording.of(comment)] if last == comment.edition and not comment.deleted else []

@@ -1,5 +1,5 @@
 from remember.call import Call
-from remember.discussions.reading import locate, space_of_thread
+from remember.discussions.reading import locate, spaces_viewed
 from remember.discussions.threads import Sort, read_thread
 from remember.discussions.views import CommentView, show_comments
 from remember.inputs import Count, Cursor, Id, Input, Name
@@ -34,7 +34,7 @@ class Result(Reply):
 def get_thread(call: Call, args: Arguments) -> Result:
     """Read a published memory and its comments, as a flat list linked by `parent_id`."""
     _, root = locate(call, args.memory_id)
-    within = [space_of_thread(call, root, args.space).id] if args.space else []
+    within = spaces_viewed(call, root, args.space)
     page = read_thread(call, root, args.sort, args.limit, args.cursor)
     stats = stats_of(call, root)
     return Result(

@@ -1,18 +1,23 @@
 from remember.call import Call
-from remember.discussions.reading import readable_comment, wordings
+from remember.discussions.reading import readable_comment, spaces_viewed, wordings
 from remember.discussions.record import is_comment
 from remember.discussions.views import CommentView, WordingView, show_comments, show_wording
 from remember.ids import prefix_of
-from remember.inputs import Count, Id, Input
+from remember.inputs import Count, Id, Input, Name
 from remember.memories.reading import history, readable
 from remember.memories.views import MemoryView, VersionView, show_memory, show_version
 from remember.spaces.copies import readable_copy
+from remember.spaces.requests import synonyms_of_space
 from remember.spaces.views import CopyView, show_copy
 from remember_functions.declarations.tool import Reply, tool
 
 
 class Arguments(Input):
+    synonyms = synonyms_of_space("space")
+
     memory_id: Id
+    space: Name | None = None
+    """Apply this space's moderation."""
     include_history: bool = False
     before_version: Count | None = None
     """History comes 100 versions at a time; this asks for earlier ones."""
@@ -30,7 +35,8 @@ def get_memory(call: Call, args: Arguments) -> Result:
     if is_comment(args.memory_id):
         return _comment(call, args)
     if prefix_of(args.memory_id) == "pub":
-        return Result(memory=show_copy(call, readable_copy(call, args.memory_id)))
+        copy = readable_copy(call, args.memory_id)
+        return Result(memory=show_copy(call, copy, spaces_viewed(call, copy, args.space)))
     memory = readable(call, args.memory_id)
     versions = history(call, memory, args.before_version) if args.include_history else None
     return Result(
@@ -41,8 +47,9 @@ def get_memory(call: Call, args: Arguments) -> Result:
 
 def _comment(call: Call, args: Arguments) -> Result:
     comment, root = readable_comment(call, args.memory_id)
-    [shown] = show_comments(call, [comment], root)
+    within = spaces_viewed(call, root, args.space)
+    [shown] = show_comments(call, [comment], root, within)
     if not args.include_history:
         return Result(memory=shown)
-    past = wordings(call, comment, root, args.before_version)
+    past = wordings(call, comment, root, args.before_version, within)
     return Result(memory=shown, history=[show_wording(call, comment, each) for each in past])

@@ -1,5 +1,7 @@
 """A published memory and its discussion."""
 
+from functools import partial
+
 from starlette.responses import Response
 
 from remember.errors import NotFound
@@ -87,11 +89,12 @@ def mute(visit: Visit) -> Response:
 
 
 def _around(visit: Visit, memory: Json, comment_id: str) -> Json:
-    comment = visit.peek("get_memory", memory_id=comment_id).get("memory", {})
+    read = partial(visit.peek, "get_memory", space=visit.asked("space"))
+    comment = read(memory_id=comment_id).get("memory", {})
     if comment.get("thread_id") != memory["id"]:
         raise NotFound("That comment is no longer in this thread.", error="Comment not found")
     is_reply = comment["parent_id"] != memory["id"]
-    parent = visit.peek("get_memory", memory_id=comment["parent_id"]) if is_reply else {}
+    parent = read(memory_id=comment["parent_id"]) if is_reply else {}
     replies = visit.call(
         "search_space",
         spaces=[visit.asked("space")] if visit.asked("space") else memory["spaces"],
@@ -99,22 +102,8 @@ def _around(visit: Visit, memory: Json, comment_id: str) -> Json:
         cursor=visit.asked("cursor"),
         limit=min(PAGE_SIZE, visit.services.settings.max_search_limit),
     )
-    leading = [_as_moderated(visit, each) for each in (parent.get("memory"), comment) if each]
+    leading = [each for each in (parent.get("memory"), comment) if each]
     return {"comments": [*leading, *replies["memories"]], "next_cursor": replies["next_cursor"]}
-
-
-def _as_moderated(visit: Visit, comment: Json) -> Json:
-    """`get_memory` hides only what all of a thread's spaces hide, so ask the one being read."""
-    if not (visit.asked("space") and len(comment["spaces"]) > 1 and comment["content"]):
-        return comment
-    written = comment["created_at"]
-    shown = visit.call(
-        "search_space",
-        spaces=[visit.asked("space")],
-        filters={"parent_id": comment["parent_id"], "date_from": written, "date_to": written},
-    )["memories"]
-    hidden = comment | {"content": "", "hidden": True}
-    return next((each for each in shown if each["id"] == comment["id"]), hidden)
 
 
 def _back_to(visit: Visit, post_id: str, notice: str = "") -> Response:
