@@ -19,7 +19,7 @@ from remember.storage.schema.notifications import EMAIL_LINKS_OF_USER
 from remember.storage.schema.spaces import COPIES_OF_AUTHOR
 from remember.storage.schema.system import SAVED_REPLIES_OF_USER
 from remember.tasks import State
-from remember.transfer.serving.identities import ImportSalt
+from remember.transfer.server_side.identities import ImportSalt
 from remember.unit import Unit
 
 _BATCH = 100

@@ -3,7 +3,7 @@ from typing import Any, Literal
 from remember.call import Call
 from remember.errors import InvalidArgument
 from remember.inputs import Cursor, Id, Input, Name
-from remember.transfer.serving import sending
+from remember.transfer.server_side import sending
 from remember_functions.declarations.tool import Reply, tool
 
 

@@ -5,8 +5,8 @@ from remember.accounts.users import User, ensure_user
 from remember.call import Call
 from remember.inputs import Input, Name, UserId, check_size
 from remember.transfer.portable import Limits, Outcome
-from remember.transfer.serving.index_notes import clear_note_once_indexed
-from remember.transfer.serving.receiving import Receiver
+from remember.transfer.server_side.index_notes import clear_note_once_indexed
+from remember.transfer.server_side.receiving import Receiver
 from remember.unit import run_unit
 from remember_functions.declarations.tool import WriteReply, tool
 

@@ -12,7 +12,7 @@ from remember.collections.record import (
 )
 from remember.errors import NotFound, PermissionDenied, quoted
 from remember.transfer.portable import Outcome, PortableCollection
-from remember.transfer.serving.identities import Identities
+from remember.transfer.server_side.identities import Identities
 
 
 class Targets:

@@ -28,8 +28,8 @@ from remember.transfer.portable import (
     PortableVersion,
     parse,
 )
-from remember.transfer.serving.identities import Identities
-from remember.transfer.serving.targets import Targets
+from remember.transfer.server_side.identities import Identities
+from remember.transfer.server_side.targets import Targets
 
 T = TypeVar("T")
 U = TypeVar("U")
