@@ -114,7 +114,7 @@ SCENARIOS = [
     tool("create_memory", lambda w: {"content": "It has bricks", "supersedes": w.other},
          case="superseding"),
     tool("create_memories", lambda w: {"memories": [
-        {"content": f"Turn {n}", "conversation_id": "c"} for n in range(10)]}, case="10"),
+        {"content": f"Turn {n}", "conversation_id": "c"} for n in range(10)]}, case="10 turns"),
     tool("get_memory", lambda w: {"memory_id": w.memory}),
     tool("update_memory", lambda w: {"memory_id": w.other, "content": "It needs mortar"}),
     tool("update_memory", lambda w: {"memory_id": w.comment, "content": "Why?"}, by="bob",

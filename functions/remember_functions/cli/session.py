@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-import typer
-
 from remember.accounts.authentication import Bearer, Credential, LocalUser
 from remember.accounts.caller import AGENT_SCOPES, Scope
 from remember.errors import InvalidArgument, NotFound, Unavailable, from_reply
@@ -13,7 +11,7 @@ from remember.logs import configure_logging
 from remember.services import Services
 from remember.settings import Settings, load_settings
 from remember.wiring import connect
-from remember_functions.cli.output import note, print_json
+from remember_functions.cli.output import note
 from remember_functions.declarations.catalog import find_tool
 from remember_functions.local.dispatcher import dispatch_due
 from remember_functions.local.timer import run_due_jobs
@@ -23,17 +21,13 @@ Reply = dict[str, Any]
 
 
 class Session:
-    def __init__(self, send: Callable[[str, dict[str, Any]], Reply], as_json: bool) -> None:
+    def __init__(self, send: Callable[[str, dict[str, Any]], Reply]) -> None:
         self.send = send
         """Calls a tool, and returns its reply whether or not it succeeded."""
-        self._as_json = as_json
 
     def call(self, tool: str, **arguments: Any) -> Reply:
-        """A successful reply, for the command to show. Under `--json`, prints it and exits."""
+        """A successful reply, for the command to show."""
         reply = self.send(tool, {k: value for k, value in arguments.items() if value is not None})
-        if self._as_json:
-            print_json(reply)
-            raise typer.Exit
         for warning in reply.get("warnings", ()):
             note(warning)
         if not reply["success"]:
@@ -57,7 +51,6 @@ def open_session(
     *,
     scopes: frozenset[Scope] = AGENT_SCOPES,
     project: str | None = None,
-    as_json: bool = False,
 ) -> Iterator[Session]:
     """`scopes` are those of a local user who gives no key."""
     check_identity(url, key, user)
@@ -65,13 +58,13 @@ def open_session(
         from remember_functions.http.client import RemoteTools
 
         with closing(RemoteTools(url, key or "", project)) as remote:
-            yield Session(remote.call, as_json)
+            yield Session(remote.call)
         return
     with local_services() as services:
         credential = credential_of(services.settings, key, user, scopes)
         tools = _LocalTools(services, credential, project)
         try:
-            yield Session(tools.call, as_json)
+            yield Session(tools.call)
         finally:
             tools.finish()
 

@@ -66,24 +66,24 @@ class Session:
 
     def receive(self, message: object) -> OpenRequest | None:
         """The request to work on now, if the message makes one ready."""
-        match message:
-            case {"id": bool()}:
-                pass
-            case {"jsonrpc": "2.0", "id": str() | int() as request_id, "method": str(method)}:
-                if isinstance(params := message.get("params"), dict | None):
+        fields: Json = message if isinstance(message, dict) else {}
+        request_id = fields["id"] if type(fields.get("id")) in (str, int) else None
+        params = fields.get("params")
+        match fields:
+            case {"jsonrpc": "2.0", "method": str(method)} if request_id is not None:
+                if isinstance(params, dict | None):
                     with self._lock:
                         self._open[request_id] = OpenRequest(request_id, method, params or {})
                         return self._open[request_id]
             case {"method": "notifications/cancelled", "params": {"requestId": str() | int() as n}}:
                 self._cancel(n)
                 return None
-            case {"method": str()} if "id" not in message:
+            case {"method": str()} if "id" not in fields:
                 return None
             case {"result": _} | {"error": _}:
-                return self._answered(dict(message))
-        sent_id = message.get("id") if isinstance(message, dict) else None
+                return self._answered(request_id, fields.get("result"))
         reason = "Send one JSON-RPC 2.0 message a line, with an object as its `params`."
-        self.refuse(INVALID_REQUEST, reason, sent_id if type(sent_id) in (str, int) else None)
+        self.refuse(INVALID_REQUEST, reason, request_id)
         return None
 
     def refuse(self, code: int, reason: str, request_id: Id | None = None) -> None:
@@ -143,15 +143,15 @@ class Session:
             request.asking = (number := next(self._numbers), question_id)
         self._send({"id": number, **question})
 
-    def _answered(self, response: Json) -> OpenRequest | None:
-        match response.get("result"):
+    def _answered(self, number: Id | None, result: object) -> OpenRequest | None:
+        match result:
             case {"action": "accept" | "decline" as action}:
                 pass
             case _:
                 action = "cancel"
         with self._lock:
             for request in self._open.values():
-                if request.asking and request.asking[0] == response.get("id"):
+                if request.asking and request.asking[0] == number:
                     request.responses[request.asking[1]] = {"action": action}
                     request.asking = None
                     return request

@@ -21,7 +21,8 @@ def settings_page() -> str:
         "Settings and preferences",
         "## Settings",
         "An operator sets these as environment variables. Lists are separated by commas. The "
-        "command line also reads `REMEMBER_URL` and `REMEMBER_KEY`, for `--url` and `--key`.",
+        "command line also reads `REMEMBER_URL`, `REMEMBER_KEY` and `REMEMBER_QDRANT_KEY`, for "
+        "`--url`, `--key` and `--qdrant-key`.",
         table(("Variable", "Default", "Meaning"), settings),
         "## Preferences",
         "Each user sets these with `remember_set_preference`.",
@@ -32,4 +33,6 @@ def settings_page() -> str:
 def _default(field: FieldInfo) -> str:
     if field.default_factory or field.default in (None, "", (), []):
         return ""
+    if isinstance(field.default, tuple | list):
+        return ", ".join(f"`{each}`" for each in field.default)
     return f"`{str(field.default).lower() if isinstance(field.default, bool) else field.default}`"
