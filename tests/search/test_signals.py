@@ -60,6 +60,13 @@ DECIDED_BY = {
         memory("Scarlet kites, crimson kites and ruby kites were flying in the wind"),
         *(memory(f"{each}, in red") for each in filler(60)),
     ),
+    "other_words": (
+        "Dana's hobbies",
+        memory("Dana throws pots on a wheel"),
+        memory("Dana likes the new manager"),
+        memory("My hobbies: pottery, throwing pots on a wheel"),
+        memory("Throwing clay pots is the best of hobbies"),
+    ),
     "conversation": (
         "budget for the kitchen renovation",
         memory("The budget is tight", conversation_id="kitchen"),

@@ -15,7 +15,7 @@ from remember.search.bm25 import rarity, saturated
 from remember.search.neighbours import Mask, Neighbours, Scores
 from remember.search.query import Query
 from remember.search.traits import ASKS
-from remember.storage.index import Pool
+from remember.storage.index import Pool, Vectors
 
 DAY = 86_400
 _LEAST_POPULATION = 100
@@ -63,21 +63,34 @@ class Candidates:
         return np.zeros(len(self), np.float32) if vector is None else self.pool.vectors @ vector
 
     @cached_property
+    def common(self) -> Vectors:
+        """The mean of the vectors. A few say little about what is common, so count for less."""
+        common: Vectors = self.pool.vectors.sum(axis=0) / np.float32(self.embedded.sum() + 20)
+        return common
+
+    @cached_property
+    def embedded(self) -> Mask:
+        return np.asarray(self.similarity != 0)
+
+    @cached_property
+    def distinctive(self) -> Vectors:
+        """Each one's direction, after taking away what all of them have in common."""
+        return _directions(self.pool.vectors - self.common, self.embedded)
+
+    @cached_property
     def centred_similarity(self) -> Scores:
-        """Cosine similarity, after taking away what all of the candidates have in common."""
-        embedded = self.similarity != 0
-        if self.query.vector is None or not embedded.any():
+        if self.query.vector is None:
             return self.similarity
-        # A few candidates say little about what is common, so their mean counts for less.
-        common = self.pool.vectors.sum(axis=0) / np.float32(embedded.sum() + 20)
-        centred, asked = self.pool.vectors - common, self.query.vector - common
-        norms = np.sqrt(np.einsum("ij,ij->i", centred, centred) * (asked @ asked))
-        scores: Scores = embedded * (centred @ asked) / np.maximum(norms, 1e-6)
-        return scores
+        return self.distinctive @ _directions(self.query.vector - self.common)
+
+    @cached_property
+    def like_holders(self) -> Scores:
+        """Candidates by the query's terms: similarity to those that hold the term."""
+        return self.distinctive @ _directions(self.holds.T.astype(np.float32) @ self.distinctive).T
 
     @cached_property
     def related(self) -> Mask:
-        chance = (self.similarity < _FAINT) & (self.similarity != 0)
+        chance = (self.similarity < _FAINT) & self.embedded
         related: Mask = (self.similarity >= _NEAR) | (self.holds.any(axis=1) & ~chance)
         return related
 
@@ -129,3 +142,10 @@ class Candidates:
 
     def having(self, label: str) -> Mask:
         return np.array([label in card.labels for card in self.pool.cards])
+
+
+def _directions(vectors: Vectors, kept: Mask | bool = True) -> Vectors:
+    """At unit length. Those that are not kept are zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    directions: Vectors = vectors * (kept / np.maximum(lengths, np.float32(1e-6)))[..., None]
+    return directions

@@ -25,6 +25,12 @@ def _every_word(found: Candidates, _: Scores) -> Scores:
     return 4 * _keyword_share(found) * found.holds_all
 
 
+def _other_words(found: Candidates, _: Scores) -> Scores:
+    """A word that a text lacks counts in part, if the text resembles those that have it."""
+    words: Scores = (found.like_holders * ~found.holds) @ found.term_worth
+    return 2 * _keyword_share(found) * words
+
+
 def _neighbours(found: Candidates, match: Scores) -> Scores:
     """A reply seldom repeats the words that it answers."""
     words: Scores = found.borrowed @ found.term_worth
@@ -85,6 +91,7 @@ MATCHES: dict[str, Callable[[Candidates], Scores]] = {
 
 ADJUSTMENTS: dict[str, Callable[[Candidates, Scores], Scores]] = {
     "every_word": _every_word,
+    "other_words": _other_words,
     "neighbours": _neighbours,
     "conversation": _conversation,
     "same_day": _same_day,

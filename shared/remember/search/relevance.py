@@ -12,7 +12,7 @@ _SHARE_OF_BEST = 0.5
 def relevant(found: Candidates) -> Mask:
     near_best = found.similarity >= _SHARE_OF_BEST * found.similarity.max()
     # Until a memory has a vector, its words are all that there is to go by.
-    matches = found.related & (near_best | (found.similarity == 0))
+    matches = found.related & (near_best | ~found.embedded)
     matches |= found.holds @ found.term_worth**2 >= 0.5
     replies = found.neighbours.surplus((matches & found.asks).astype(np.float32)) == 1
     answers: Mask = matches | replies | _is_all_that_was_asked(found)
