@@ -19,6 +19,8 @@ from remember.storage.index import Vectors
 logger = logging.getLogger(__name__)
 
 _REMEMBERED_VECTORS = 256
+_Batch = Future[dict[str, Vectors]]
+"""The vectors of one run of the model, by their texts' digests."""
 
 
 class ModelUnavailable(Unavailable):
@@ -46,7 +48,7 @@ class Embedder:
         self._patient_until = 0.0
         self._failure: tuple[str, float] = ("", 0.0)
         """Why the model last failed, and when to try it again."""
-        self._recent: OrderedDict[str, Vectors] = OrderedDict()
+        self._recent: OrderedDict[str, _Batch] = OrderedDict()
 
     def start_loading(self) -> "Future[Model]":
         if self._load is None:
@@ -87,25 +89,37 @@ class Embedder:
         return [np.stack([next(vectors) for _ in pieces]) for pieces in chunked]
 
     def _embed(self, texts: Sequence[str]) -> list[Vectors]:
-        # A new memory is embedded to find its near matches, and again to be indexed.
+        # A new memory is embedded to find its near matches, again to be indexed, and by the
+        # trigger that finds it unindexed meanwhile. They all share one run of the model.
         keys = [digest(text) for text in texts]
-        found = {key: vector for key in keys if (vector := self._recent.get(key)) is not None}
-        if missing := {
-            key: text for key, text in zip(keys, texts, strict=True) if key not in found
-        }:
-            model = self._model()
-            try:
-                raw = model.embed(list(missing.values()))
-            except ModelUnavailable as error:
-                self._rest(error.message)
-                raise
-            unit_length = raw / np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), 1e-12)
-            found.update(zip(missing, unit_length.astype(np.float32), strict=True))
-            with self._lock:
-                self._recent.update((key, found[key]) for key in missing)
-                while len(self._recent) > _REMEMBERED_VECTORS:
-                    self._recent.popitem(last=False)
-        return [found[key] for key in keys]
+        own: _Batch = Future()
+        with self._lock:
+            batches = [self._recent.setdefault(key, own) for key in keys]
+        new = {k: text for k, text, batch in zip(keys, texts, batches, strict=True) if batch is own}
+        if new:
+            self._run_batch(new, own)
+        return [batch.result()[key] for key, batch in zip(keys, batches, strict=True)]
+
+    def _run_batch(self, texts: dict[str, str], batch: _Batch) -> None:
+        try:
+            batch.set_result(dict(zip(texts, self._unit_vectors([*texts.values()]), strict=True)))
+        except BaseException as error:  # Every caller that shares the batch raises it.
+            batch.set_exception(error)
+        with self._lock:
+            for key in texts if batch.exception() else ():
+                self._recent.pop(key, None)
+            while len(self._recent) > _REMEMBERED_VECTORS:
+                self._recent.popitem(last=False)
+
+    def _unit_vectors(self, texts: list[str]) -> Vectors:
+        model = self._model()
+        try:
+            raw = model.embed(texts)
+        except ModelUnavailable as error:
+            self._rest(error.message)
+            raise
+        lengths = np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), 1e-12)
+        return np.asarray(raw / lengths, np.float32)
 
     def _model(self) -> Model:
         loading = self.start_loading()

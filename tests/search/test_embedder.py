@@ -1,0 +1,60 @@
+"""Callers that want the same text at once share one run of the model."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from remember.search.embedding.embedder import Embedder, ModelUnavailable
+from remember.settings import Settings
+
+
+class HeldModel:
+    """The real model, but its first run waits to be released."""
+
+    fingerprint = "held"
+
+    def __init__(self, real, fails):
+        self.real, self.fails = real, fails
+        self.runs = []
+        self.began, self.overtaken, self.released = (threading.Event() for _ in range(3))
+
+    def embed(self, texts):
+        self.runs.append(texts)
+        if len(self.runs) > 1:
+            self.overtaken.set()
+        else:
+            self.began.set()
+            self.released.wait(60)
+            if self.fails:
+                raise ModelUnavailable("It broke.")
+        return np.stack([self.real.query(text) for text in texts])
+
+
+def overlapping(real, fails):
+    model = HeldModel(real, fails)
+    embedder = Embedder(Settings(embedding_retry_seconds=0), lambda: model)
+    with ThreadPoolExecutor(2) as threads:
+        first = threads.submit(embedder.documents, ["apples", "pears"])
+        assert model.began.wait(60)
+        second = threads.submit(embedder.documents, ["pears", "plums", "plums"])
+        assert model.overtaken.wait(60)
+        model.released.set()
+    return model, embedder, first, second
+
+
+def test_a_text_that_is_being_embedded_is_not_embedded_again(embedder):
+    model, _, first, second = overlapping(embedder, fails=False)
+    assert model.runs == [["apples", "pears"], ["plums"]]
+    expected = embedder.documents(["apples", "pears", "pears", "plums", "plums"])
+    np.testing.assert_allclose([*first.result(), *second.result()], expected, atol=1e-6)
+
+
+def test_a_failure_is_shared_but_not_remembered(embedder):
+    model, sharing, *callers = overlapping(embedder, fails=True)
+    for caller in callers:
+        with pytest.raises(ModelUnavailable, match="It broke"):
+            caller.result()
+    assert len(sharing.documents(["pears", "plums"])) == 2
+    assert model.runs[2:] == [["pears"]]
