@@ -53,4 +53,9 @@ class Searchable(Record):
     def text(self) -> str: ...
 
     @abstractmethod
-    def card(self) -> Card: ...
+    def card(self) -> Card:
+        """What filters go by."""
+
+    def indexed_card(self) -> Card:
+        """With any labels that only ranking needs."""
+        return self.card()

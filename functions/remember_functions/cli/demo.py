@@ -19,8 +19,8 @@ from remember.services import Services
 from remember.settings import Settings, load_settings
 from remember.unit import transact
 from remember.wiring import connect
+from remember_functions.cli.local_data import await_model
 from remember_functions.cli.output import note, out
-from remember_functions.cli.session import await_model
 from remember_functions.web.samples import VISITOR, add_samples
 
 _KEPT = ("embedding_", "public_url", "web_url")

@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from remember.accounts.authentication import Bearer, Credential, LocalUser
+from remember.accounts.authentication import Credential
 from remember.accounts.caller import AGENT_SCOPES, Scope
-from remember.errors import InvalidArgument, NotFound, Unavailable, from_reply
-from remember.logs import configure_logging
+from remember.errors import NotFound, Unavailable, from_reply
 from remember.services import Services
-from remember.settings import Settings, load_settings
-from remember.wiring import connect
+from remember_functions.cli.local_data import (
+    await_model,
+    check_identity,
+    credential_of,
+    local_services,
+)
 from remember_functions.cli.output import note
 from remember_functions.declarations.catalog import find_tool
 from remember_functions.local.dispatcher import dispatch_due
@@ -67,36 +70,6 @@ def open_session(
             yield Session(tools.call)
         finally:
             tools.finish()
-
-
-def check_identity(url: str | None, key: str | None, user: str | None) -> None:
-    if user is not None and (url or key):
-        raise InvalidArgument("`--user` is for local data with no key: a key names its own user.")
-
-
-def credential_of(
-    settings: Settings, key: str | None, user: str | None, scopes: frozenset[Scope] = AGENT_SCOPES
-) -> Credential:
-    return (
-        Bearer(key.strip()) if key else LocalUser(settings.user if user is None else user, scopes)
-    )
-
-
-def local_services(*, serving: bool = False) -> closing[Services]:
-    settings = load_settings()
-    chose_level = "log_level" in settings.model_fields_set
-    configure_logging(settings.log_level if serving or chose_level else "critical")
-    return closing(connect(settings, dispatches=serving))
-
-
-def await_model(services: Services) -> str | None:
-    """Waits out a first download, which shows its own progress. Returns why there is no model."""
-    try:
-        if services.embedder.enabled:
-            services.embedder.wait_until_loaded()
-    except Unavailable as error:
-        return error.message
-    return None
 
 
 class _LocalTools:

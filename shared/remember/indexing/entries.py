@@ -35,7 +35,7 @@ def _put(services: Services, partition: str, records: list[Searchable]) -> bool:
     texts = [record.text() for record in records]
     model, vectors = _embedded(services, texts)
     entries = [
-        Entry(record.card(), Stamp(record.version, model), terms(text), rows)
+        Entry(record.indexed_card(), Stamp(record.version, model), terms(text), rows)
         for record, text, rows in zip(records, texts, vectors, strict=True)
     ]
     services.index.put(partition, entries)

@@ -78,14 +78,19 @@ class Memory(Searchable, Content):
                 type=self.type,
                 tag=self.tags,
                 conversation=self.conversation_id,
-            )
-            + traits(self.content, talk, self.turn),
+            ),
             self.weight,
             self.occurred_at.timestamp(),
             min(ends, default=NEVER),
             talk,
             self.turn,
             self.speaker or "",
+        )
+
+    def indexed_card(self) -> Card:
+        card = self.card()
+        return card._replace(
+            labels=card.labels + traits(self.content, card.conversation, card.turn)
         )
 
     def fingerprint(self) -> str:

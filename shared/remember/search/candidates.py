@@ -133,7 +133,7 @@ class Candidates:
 
     @cached_property
     def neighbours(self) -> Neighbours:
-        return Neighbours(self.pool.cards, self.asks)
+        return Neighbours(self.pool.cards, self.asks, self.occurred_at)
 
     @cached_property
     def borrowed(self) -> Scores:

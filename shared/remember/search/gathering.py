@@ -46,6 +46,8 @@ def propose(call: Call, probe: Probe, filters: Filters) -> Pool:
 
 
 def _turns_around_best(found: Candidates, filters: Filters) -> Iterator[tuple[int, Filters]]:
+    if found.neighbours.loose.all():
+        return
     cards = found.pool.cards
     leaders = [cards[row] for row in np.argsort(-match_of(found))[:_LEADERS]]
     around = {

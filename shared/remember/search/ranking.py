@@ -51,15 +51,19 @@ def _same_day(found: Candidates, match: Scores) -> Scores:
     return 0.2 * _above_mean(best) * (found.related & found.neighbours.loose)
 
 
-def _speaker(found: Candidates, _: Scores) -> Scores:
+def _speaker(found: Candidates, match: Scores) -> Scores:
     """It counts for less where the text holds the name too, and so has points for it already."""
+    if not found.named_speakers:
+        return np.zeros_like(match)
     return np.where(found.names_speaker, 1.0, 2.5) * found.by_named_speaker
 
 
-def _date(found: Candidates, _: Scores) -> Scores:
+def _date(found: Candidates, match: Scores) -> Scores:
     """It fades slowly after the period, because things are often told some days later."""
+    if not found.query.periods:
+        return np.zeros_like(match)
     days = found.days_from_periods
-    nearness: Scores = np.exp(np.minimum(days, -days / 7)).max(axis=1, initial=0)
+    nearness: Scores = np.exp(np.minimum(days, -days / 7)).max(axis=1)
     # "What shall I cook tonight?" does not ask for all that happened today.
     return 4 * nearness * (found.related if found.has_topic else 1)
 

@@ -8,7 +8,7 @@ ASKS = label("trait", "asks")
 TELLS_WHEN = label("trait", "tells when")
 
 _GLANCE = 500
-"""A card is made for every record that a listing scans, so only this much text is read."""
+"""A long text nearly always mentions a time somewhere, so only this much of it is read."""
 _ENDS_BY_ASKING = re.compile(r"[?？؟][^.!?。！？؟]*$")
 _TIME = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:19|20)\d\d"

@@ -36,9 +36,9 @@ def restore(
     """Put a backup into the data folder. Nothing else may be using that folder."""
     from remember.transfer import backup
     from remember.transfer.copying import align_index
+    from remember_functions.cli.local_data import await_model, local_services
     from remember_functions.cli.output import note
     from remember_functions.cli.progress import counting
-    from remember_functions.cli.session import await_model, local_services
 
     with local_services() as services:
         backup.restore(services.settings, path, replace=replace)
@@ -64,9 +64,9 @@ def copy(
 
     from remember.transfer.copying import copy_installation, settings_with
     from remember.wiring import connect
+    from remember_functions.cli.local_data import await_model, local_services
     from remember_functions.cli.output import note
     from remember_functions.cli.progress import counting
-    from remember_functions.cli.session import await_model, local_services
     from remember_functions.local.dispatcher import dispatch_due
 
     with local_services() as source, closing(connect(settings_with(source.settings, to))) as target:

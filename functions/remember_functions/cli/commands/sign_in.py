@@ -19,8 +19,8 @@ def sign_in(
     from remember.accounts.caller import ALL_SCOPES, PERSON_SCOPES
     from remember.accounts.sessions import LINK_MINUTES, issue_link
     from remember.unit import transact
+    from remember_functions.cli.local_data import local_services
     from remember_functions.cli.output import note
-    from remember_functions.cli.session import local_services
 
     with local_services() as services:
         if port:

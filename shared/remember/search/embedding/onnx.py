@@ -28,8 +28,12 @@ class OnnxModel:
             self.fingerprint = hashlib.file_digest(weights, "sha256").hexdigest() + self._pooling
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
+        # A second thread takes a fifth off a lone text. If it spun while idle, it would cost a
+        # batch as much.
+        options.intra_op_num_threads = min(_THREADS, 2)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.add_session_config_entry("session.dynamic_block_base", "4")
         self._session = onnxruntime.InferenceSession(
             str(files.weights), options, providers=["CPUExecutionProvider"]
         )

@@ -1,5 +1,6 @@
 """One partition in memory. Rows are only ever appended, so a write never forces a reload."""
 
+import math
 import threading
 from array import array
 from collections import defaultdict
@@ -77,21 +78,21 @@ class Partition:
         allowed = self._allowed(probe.filter)
         lengths = np.asarray(self._lengths)
         matched, counts = self._term_counts(probe.terms, allowed)
-        scores = bm25(counts, lengths[matched], int(allowed.sum()))
-        rows = matched[_best(scores, probe.depth)]
-        if probe.vector is None:
-            vectors = np.zeros((len(rows), 0), np.float32)
-        else:
-            rows, vectors = self._with_nearest(rows, probe.vector, allowed, probe.depth)
+        scores = bm25(counts, lengths[matched], int(np.count_nonzero(allowed)))
+        proposed = np.zeros(len(self), bool)
+        proposed[matched[_best(scores, probe.depth)]] = True
+        if probe.vector is not None:
+            proposed[self._nearest(probe.vector, allowed, probe.depth)] = True
+        rows = np.flatnonzero(proposed)
         pool_counts = np.zeros((len(rows), len(probe.terms)), np.float32)
-        _, in_pool, in_matched = np.intersect1d(rows, matched, True, return_indices=True)
-        pool_counts[in_pool] = counts[in_matched]
-        return Pool(
-            [self._cards[row] for row in rows.tolist()], lengths[rows], pool_counts, vectors
-        )
+        in_pool = proposed[matched]
+        pool_counts[rows.searchsorted(matched[in_pool])] = counts[in_pool]
+        cards = [self._cards[row] for row in rows.tolist()]
+        return Pool(cards, lengths[rows], pool_counts, self._nearest_chunks(rows, probe.vector))
 
     def _allowed(self, wanted: Filter) -> Mask:
-        allowed: Mask = np.asarray(self._alive).astype(bool)
+        allowed: Mask = np.asarray(self._expiries) > wanted.alive_at
+        allowed &= np.frombuffer(self._alive, bool)
         for group in wanted.required:
             labelled = np.zeros(len(allowed), bool)
             for label in group:
@@ -102,9 +103,9 @@ class Partition:
             (self._weights, wanted.weight),
             (self._occurred, wanted.occurred_at),
         ):
-            values = np.asarray(column)
-            allowed &= (values >= low) & (values <= high)
-        allowed &= np.asarray(self._expiries) > wanted.alive_at
+            if low > -math.inf or high < math.inf:
+                values = np.asarray(column)
+                allowed &= (values >= low) & (values <= high)
         return allowed
 
     def _term_counts(self, terms: Sequence[str], allowed: Mask) -> tuple[Rows, NDArray[np.float32]]:
@@ -123,21 +124,19 @@ class Partition:
             counts[:, column] = np.bincount(rows, minlength=len(allowed))[matched]
         return matched, counts
 
-    def _with_nearest(
-        self, rows: Rows, vector: Vectors, allowed: Mask, depth: int
-    ) -> tuple[Rows, Vectors]:
-        """`rows` joined by those nearest to `vector`, and the nearest chunk of each."""
+    def _nearest(self, vector: Vectors, allowed: Mask, depth: int) -> Rows:
+        rows = np.flatnonzero(allowed & np.frombuffer(self._has_vector, bool))
+        return rows if len(rows) <= depth else rows[_best(self._similarities(rows, vector), depth)]
+
+    def _nearest_chunks(self, rows: Rows, vector: Vectors | None) -> Vectors:
+        if vector is None:
+            return np.zeros((len(rows), 0), np.float32)
         chunks = np.asarray(self._chunks).reshape(-1, self._width)
         first = np.asarray(self._first_chunk)
-        embedded = np.flatnonzero(allowed & np.asarray(self._has_vector).astype(bool))
-        if len(embedded) <= depth:
-            rows = np.union1d(rows, embedded)
-        else:
-            rows = np.union1d(rows, embedded[_best(self._similarities(embedded, vector), depth)])
         nearest, ends = first[rows], first[rows + 1]
         for place in np.flatnonzero(ends - nearest > 1):
             nearest[place] += (chunks[nearest[place] : ends[place]] @ vector).argmax()
-        return rows, chunks[nearest]
+        return chunks.take(nearest, axis=0)
 
     def _similarities(self, rows: Rows, vector: Vectors) -> NDArray[np.float32]:
         """Of each row's nearest chunk."""
