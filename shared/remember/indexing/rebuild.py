@@ -28,7 +28,8 @@ def needs_rebuild(services: Services) -> bool:
     found, model = built_with(services), current_model(services)
     if found is None or found.version != ANALYSIS_VERSION:
         return True
-    return bool(model) and found.model != model
+    # Switching the model off counts too, or switching it back on would look like no change.
+    return model is not None and found.model != model
 
 
 def mark_built(services: Services, model: str) -> None:

@@ -1,5 +1,6 @@
 """Brings index entries back into line with their records."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,6 +16,8 @@ from remember.services import Services
 from remember.storage.schema.system import INDEX_NOTES_BY_AGE
 from remember.storage.store import Contended, Delete
 from remember.unit import Unit
+
+logger = logging.getLogger(__name__)
 
 
 def current_model(services: Services) -> str | None:
@@ -54,18 +57,35 @@ def reconcile(services: Services, refs: Iterable[EntryRef]) -> bool:
 def sweep_notes(services: Services) -> int:
     """Act on every note, and clear those that no slow writer can still be behind."""
     settled = services.clock.now() - timedelta(seconds=services.settings.longest_call_seconds)
-    cleared = 0
+    cleared, refused = 0, set[str]()
     for documents in batches(services.store.scan(INDEX_NOTES_BY_AGE.where()), 25):
         notes = [IndexNote.model_validate(document.data) for document in documents]
-        if not reconcile(services, [ref for note in notes for ref in note.entries]):
+        refs = [ref for note in notes for ref in note.entries if ref.partition not in refused]
+        if not _reconcile_apart(services, refs, refused):
             continue
         done = [
             Delete(document.path, document.revision)
             for document, note in zip(documents, notes, strict=True)
-            if note.created_at < settled
+            if note.created_at < settled and refused.isdisjoint(r.partition for r in note.entries)
         ]
         if done:
             with suppress(Contended):  # Another sweep has cleared them.
                 services.store.commit(done)
                 cleared += len(done)
     return cleared
+
+
+def _reconcile_apart(services: Services, refs: list[EntryRef], refused: set[str]) -> bool:
+    """A partition that takes no writes, as on a full plan, joins `refused` and holds up no other.
+
+    An outage raises instead, because it fails the reads that come first.
+    """
+    wrong, complete = out_of_line(services, refs), True
+    for partition in dict.fromkeys(ref.partition for ref in wrong):
+        its_own = {ref: record for ref, record in wrong.items() if ref.partition == partition}
+        try:
+            complete &= write_entries(services, its_own)
+        except Unavailable as error:
+            logger.error("A partition of the index is left behind", exc_info=error)
+            refused.add(partition)
+    return complete and current_model(services) is not None

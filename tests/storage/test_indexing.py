@@ -1,0 +1,46 @@
+"""Catching up reaches every entry that it can."""
+
+from remember.storage.schema.system import INDEX_NOTES
+from tests.failures.test_weaviate_plans import Restricted
+from tests.support.embeddings import embeddings_endpoint
+from tests.support.installation import Installation, embedded_only
+
+CAR = "My automobile needs new tyres"
+
+
+@embedded_only
+def test_what_was_stored_while_the_model_was_off_is_embedded_once_it_is_back(app, alice, embedder):
+    def catch_up():
+        app.advance(hours=1)
+        app.run("catch_up_index")
+
+    with embeddings_endpoint(embedder) as endpoint:
+        app.restart(embedding_url=endpoint.url, embedding_model="small")
+        catch_up()
+        app.restart(embedding_model="none")
+        alice.remember(CAR)
+        catch_up()
+        app.restart(embedding_model="small")
+        catch_up()
+        assert alice.recall("car") == [CAR]
+
+
+def test_a_partition_that_the_index_refuses_holds_up_no_other(embedder, tmp_path, caplog):
+    with Restricted(tmp_path, {"MAXIMUM_ALLOWED_TENANTS_PER_COLLECTION": 2}) as weaviate:
+        address = {"weaviate_url": weaviate.url, "weaviate_grpc_url": weaviate.grpc_url}
+        with Installation(embedder, index="weaviate", **address) as app:
+            alice, bob = app.agent("alice"), app.agent("bob")
+            app.run("catch_up_index")
+            alice.remember("The last tenant that the plan allows")
+            with app.index.down():
+                refused = bob.remember("One tenant too many")
+                alice.remember(CAR)
+            app.advance(hours=1)
+            caplog.clear()
+
+            assert app.run("catch_up_index")["notes_cleared"] == 2
+
+            assert alice.recall("tyres", alpha=0) == [CAR]
+            assert [note["entries"][0]["id"] for note in app.stored(INDEX_NOTES)] == [refused]
+            [logged] = [record for record in caplog.records if record.levelname == "ERROR"]
+            assert "as its plan allows" in logged.exc_info[1].message
