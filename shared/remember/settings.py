@@ -1,8 +1,10 @@
 """Every setting. Each is read from the environment variable `REMEMBER_<NAME>`."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import (
@@ -10,10 +12,8 @@ from pydantic import (
     BeforeValidator,
     Field,
     FilePath,
-    PositiveFloat,
     PositiveInt,
     SecretStr,
-    StringConstraints,
     ValidationError,
     model_validator,
 )
@@ -37,10 +37,28 @@ def _split(value: Any) -> Any:
     return value
 
 
+def _address(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if re.fullmatch(r"https?://\S+", url) and parts.hostname and parts.port != 0:
+            return url
+    raise ValueError("should be an address such as https://example.com or http://localhost:8080")
+
+
+def _absolute(path: Path) -> Path:
+    try:
+        return path.expanduser().absolute()
+    except RuntimeError:
+        raise ValueError("starts with a `~` that names no home folder") from None
+
+
 CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
-Url = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]\S*$")]
+Url = Annotated[str, AfterValidator(_address)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Folder = Annotated[Path, AfterValidator(_absolute)]
+# Each is added to the present, and the calendar ends with the year 9999.
+Days = Annotated[int, Field(ge=1, le=1_000_000)]
+Seconds = Annotated[int, Field(ge=1, le=1_000_000_000)]
 
 
 class Settings(BaseSettings):
@@ -56,7 +74,7 @@ class Settings(BaseSettings):
     """The address that others use: the accepted host, and the base of links."""
     web_url: BaseUrl | None = None
     """The base of links, where the browser is not at the root of the public address."""
-    session_days: PositiveInt = 14
+    session_days: Days = 14
     """How long a sign-in to the browser lasts."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """The least severity that is logged."""
@@ -77,9 +95,9 @@ class Settings(BaseSettings):
     """Weaviate's API key."""
     weaviate_collection: Annotated[str, Field(pattern=r"^[A-Z][A-Za-z0-9_]*$")] = "Remember"
     """The one Weaviate collection that holds every partition as a tenant."""
-    deadline_seconds: PositiveFloat = 10
+    deadline_seconds: Annotated[float, Field(gt=0, le=86_400)] = 10
     """The longest wait for one call to Firestore, Weaviate or another service."""
-    longest_call_seconds: PositiveInt = 120
+    longest_call_seconds: Seconds = 120
     """No writer runs longer than this, so older index notes can be cleared."""
 
     embedding_model: str = DEFAULT_MODEL
@@ -167,10 +185,14 @@ class Settings(BaseSettings):
     """Comments allowed for each user in any hour, across all instances."""
     requests_per_minute: PositiveInt = 6000
     """Calls allowed for each key, on each instance."""
-    confirmation_ttl_seconds: PositiveInt = 300
+    confirmation_ttl_seconds: Seconds = 300
     """How long a confirmation token lasts."""
-    trash_days: PositiveInt = 30
+    trash_days: Days = 30
     """How long a deleted memory can be restored."""
+
+    @property
+    def embeds(self) -> bool:
+        return self.embedding_model.lower() != "none"
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

@@ -79,7 +79,7 @@ def open_embedder(settings: Settings) -> "Embedder":
 
         return OnnxModel(settings)
 
-    return Embedder(settings, None if settings.embedding_model.lower() == "none" else load)
+    return Embedder(settings, load if settings.embeds else None)
 
 
 def _check_format(store: Store) -> None:

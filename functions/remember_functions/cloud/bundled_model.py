@@ -11,7 +11,7 @@ _WEIGHTS = "model.onnx"
 
 def bundle_model(settings: Settings, source: Path) -> None:
     """Copy in the ONNX model that the settings name, if they name one."""
-    if settings.embedding_url or settings.embedding_model.lower() == "none":
+    if settings.embedding_url or not settings.embeds:
         return
     from remember.search.embedding.files import locate
 
