@@ -18,6 +18,7 @@ from remember.unit import Unit
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
+MAX_OFFSET = 10_000
 SCAN_LIMIT = 2000
 """A page ends after this many rejected records, so it may be short and still have a cursor."""
 
@@ -70,15 +71,17 @@ def read_page(
     items: list[R] = []
     rejected = 0
     last = None
+    if cursor:
+        *_, offset = _parsed(cursor)
     for position, document in _merged(unit, [_resumed(q, cursor) for q in queries], limit + 1):
         if position == last:  # Two of the queries found the same record.
             continue
         if last and (len(items) == limit or rejected == SCAN_LIMIT):
-            return Page(items, encode_cursor(*_place(last)))
+            return Page(items, _cursor(last, offset))
         last = position
         if not keep(record := models[kind_name(document.path)].model_validate(document.data)):
             rejected += 1
-        elif offset and not cursor:
+        elif offset:
             offset -= 1
         else:
             items.append(record)
@@ -96,7 +99,7 @@ def read_whole_page(
     order = query.lookup.order
     last = Position(items[-1].to_data()[order] if order else None, items[-1].path)
     more = unit.services.store.query(query.resume(last), 1)
-    return Page(items, encode_cursor(*_place(last)) if more else None)
+    return Page(items, _cursor(last) if more else None)
 
 
 def batches(items: Iterator[T], size: int) -> Iterator[list[T]]:
@@ -122,14 +125,26 @@ def _place(position: Position) -> tuple[Scalar | None, str]:
     return position.value, position.path.rpartition("/")[2]
 
 
+def _cursor(last: Position, offset: int = 0) -> str:
+    """A short page can end with some of its offset still to be skipped."""
+    return encode_cursor(*_place(last), *([offset] if offset else []))
+
+
+def _parsed(cursor: str) -> tuple[Scalar | None, str, int]:
+    match [*decode_cursor(cursor), 0]:
+        case [str() | int() | float() | None as value, str(name), int(offset), *_] if (
+            _SEGMENT.fullmatch(name)
+            and (value is None or _SORT_VALUE.fullmatch(str(value)))
+            and 0 <= offset <= MAX_OFFSET
+        ):
+            return value, name, offset
+    raise bad_cursor()
+
+
 def _resumed(query: Query, cursor: str | None) -> Query:
     if not cursor:
         return query
-    match decode_cursor(cursor):
-        case [str() | int() | float() | None as value, str(name)] if (
-            _SEGMENT.fullmatch(name)
-            and (value is None) == (query.lookup.order is None)
-            and (value is None or _SORT_VALUE.fullmatch(str(value)))
-        ):
-            return query.resume(Position(value, f"{query.folder}/{name}"))
-    raise bad_cursor()
+    value, name, _ = _parsed(cursor)
+    if (value is None) != (query.lookup.order is None):
+        raise bad_cursor()
+    return query.resume(Position(value, f"{query.folder}/{name}"))
