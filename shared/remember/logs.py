@@ -11,6 +11,8 @@ from pathlib import PurePath
 from remember.errors import RememberError
 from remember.times import iso
 
+_PACKAGES = ("remember", "remember_functions")
+
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
@@ -32,7 +34,7 @@ def configure_logging(level: str) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
-    for package in ("remember", "remember_functions"):
+    for package in _PACKAGES:
         logging.getLogger(package).setLevel(level.upper())
 
 
@@ -40,7 +42,10 @@ def _describe(error: BaseException) -> str:
     """Another library's message may quote a secret or a memory, so give only its type and place."""
     if isinstance(error, RememberError):
         return error.message
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = [frame for frame in frames if "remember" in frame.filename] or frames
-    place = f" at {PurePath(ours[-1].filename).name}:{ours[-1].lineno}" if ours else ""
-    return f"{type(error).__name__}{place}"
+    anywhere = ours = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        anywhere = f" at {PurePath(frame.f_code.co_filename).name}:{line}"
+        # By module, not by file: a checkout's name is in the path of every library in its venv.
+        if frame.f_globals.get("__name__", "").partition(".")[0] in _PACKAGES:
+            ours = anywhere
+    return f"{type(error).__name__}{ours or anywhere}"

@@ -10,6 +10,7 @@ from remember.logs import JsonFormatter
 from remember.storage.schema.memories import MEMORIES
 from remember.storage.schema.system import INSTALLATION, SAVED_REPLIES
 from remember.storage.store import Put
+from remember.unit import transact
 from tests.support.installation import embedded_only, race
 
 
@@ -104,6 +105,16 @@ def test_logs_hold_the_request_id_and_no_secret_text_or_trace(app, alice, caplog
     assert (failure["request_id"], failure["cause"].split()[0]) == ("request-2", "KeyError")
     for hidden in ("private", alice.key, "Traceback"):
         assert hidden not in caplog.text + json.dumps(crashed.body)
+
+
+@embedded_only
+def test_a_failure_in_a_library_is_logged_at_the_line_of_ours_that_called_it(app):
+    library = {"__name__": "library"}
+    exec(compile("def fail(): {}[0]", "/remember/.venv/library.py", "exec"), library)
+    with pytest.raises(KeyError) as failure:
+        transact(app.services, lambda _: library["fail"]())
+    record = logging.makeLogRecord({"exc_info": (KeyError, failure.value, None)})
+    assert json.loads(JsonFormatter().format(record))["cause"].startswith("KeyError at unit.py:")
 
 
 def test_data_from_a_newer_release_is_refused(app):
