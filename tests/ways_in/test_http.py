@@ -1,12 +1,20 @@
 import json
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx2
 import jsonschema
 import pytest
+from starlette.testclient import TestClient
+from werkzeug import Response
 
 from remember_functions.declarations.catalog import all_tools
+from remember_functions.http.client import RemoteTools
+from remember_functions.local.app import build_app
 from tests.support.commands import post, remember, server
+from tests.support.installation import embedded_only
+from tests.support.loopback import answering
 
 
 def test_the_first_start_prints_a_working_key_and_later_ones_do_not(served, tmp_path):
@@ -90,3 +98,38 @@ def test_an_oversized_body_is_refused(served, key, streamed):
 def test_host_and_origin_are_checked(served, path, headers, allowed):
     status = httpx2.post(f"{served.url}/{path}", headers=headers).status_code
     assert status == (401 if allowed else 403)
+
+
+@embedded_only
+def test_a_public_address_may_spell_out_its_usual_port(app):
+    app.restart(public_url="https://memory.test:443")
+    browser = TestClient(build_app(app.services), "https://memory.test")
+    assert (
+        browser.post("/get_context", headers={"Origin": "https://memory.test"}).status_code == 401
+    )
+
+
+@pytest.mark.parametrize("path", ["/get_context", "/mcp", "/sign-in/link"])
+def test_a_length_may_have_any_number_of_leading_zeros(served, key, path):
+    def status(length):
+        with closing(HTTPConnection(served.url.removeprefix("http://"))) as connection:
+            headers = {"Authorization": f"Bearer {key}", "Content-Length": length}
+            connection.request("POST", path, "{}", headers)
+            return connection.getresponse().status
+
+    assert status("0" * 5000 + "2") == status("2")
+
+
+@pytest.mark.parametrize(
+    ("answer", "code", "advice"),
+    [
+        (Response("<html>", 413), "too_large", "proxy"),
+        (Response("<html>", 404), "invalid_argument", "Check the address"),
+        (Response('{"success": false}', 404), "invalid_argument", "Check the address"),
+    ],
+)
+def test_the_client_explains_an_answer_that_is_not_remembers(answer, code, advice):
+    with answering(lambda _: answer) as url, closing(RemoteTools(url, "key")) as tools:
+        reply = tools.call("get_context", {})
+    assert reply["code"] == code
+    assert advice in reply["message"]

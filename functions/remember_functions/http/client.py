@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from remember.errors import InvalidArgument, Unavailable, quoted
+from remember.errors import InvalidArgument, TooLarge, Unavailable, quoted
 from remember_functions.declarations.catalog import short_name
 
 _OUTAGE_RETRIES = 2
@@ -51,8 +51,14 @@ class RemoteTools:
             reply = response.json()
         except ValueError:
             reply = None
-        if isinstance(reply, dict) and "success" in reply:
-            return reply
+        match reply:
+            case {"success": True} | {"success": False, "code": str(), "message": str()}:
+                return dict(reply)
+        if response.status_code == 413:
+            return TooLarge(
+                f"A proxy at {self.url} refused a request of {len(body):,} bytes. "
+                "Raise its limit to REMEMBER_MAX_REQUEST_BYTES."
+            ).as_reply()
         cause = (
             f"{url} answered {response.status_code}, and not as Remember does. Check the address."
         )

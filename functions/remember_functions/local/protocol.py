@@ -16,6 +16,12 @@ class LimitedHead(HttpToolsProtocol):
         self._head_bytes += len(data)
         super().data_received(data)
 
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if name.lower() == b"content-length":
+            # The parser takes any number of leading zeros, and `int` does not.
+            value = value.lstrip(b"0") or b"0"
+        super().on_header(name, value)
+
     def on_headers_complete(self) -> None:
         self._head_bytes = 0
         super().on_headers_complete()
