@@ -111,8 +111,12 @@ def clean_tags(tags: list[str]) -> list[str]:
     return list(dict.fromkeys(tag.strip().lower() for tag in tags if tag.strip()))
 
 
+def is_user_id(text: str) -> bool:
+    return 1 <= len(text) <= 128 and text.isprintable()
+
+
 def _user_id(text: str) -> str:
-    if not (1 <= len(text) <= 128 and text.isprintable()):
+    if not is_user_id(text):
         raise ValueError("should be 1 to 128 printable characters")
     return text
 

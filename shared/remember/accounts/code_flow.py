@@ -12,6 +12,11 @@ from remember.accounts.oidc import admitted_user_id, verified_claims
 from remember.errors import Unauthenticated
 from remember.services import Services
 
+_REFUSED = (
+    "Your identity provider would not finish that sign-in. Try again, and if it keeps happening, "
+    "ask an administrator to check REMEMBER_OIDC_CLIENT_ID and REMEMBER_OIDC_CLIENT_SECRET."
+)
+
 
 @dataclass(frozen=True)
 class CodeFlow:
@@ -60,13 +65,14 @@ class CodeFlow:
         basic = None
         if settings.oidc_client_secret:
             secret = settings.oidc_client_secret.get_secret_value()
-            if "client_secret_post" in discovered.get("token_endpoint_auth_methods_supported", ()):
+            methods = discovered.get("token_endpoint_auth_methods_supported")
+            if isinstance(methods, list) and "client_secret_post" in methods:
                 form["client_secret"] = secret
             else:
                 basic = (quote_plus(client_id), quote_plus(secret))
         endpoint = address_in(discovered, "token_endpoint", "its tokens")
-        token = ask(endpoint, self._deadline(), "POST", data=form, auth=basic).get("id_token")
-        if not isinstance(token, str):
+        answer = ask(endpoint, self._deadline(), "POST", refusal=_REFUSED, data=form, auth=basic)
+        if not isinstance(token := answer.get("id_token"), str):
             raise issuer_failure("gave no ID token")
         return token
 

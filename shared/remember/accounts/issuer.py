@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from remember.errors import Unavailable
+from remember.errors import Unauthenticated, Unavailable
 
 _MOST_BYTES = 1024 * 1024
 
@@ -26,11 +26,16 @@ def address_in(discovered: dict[str, Any], name: str, purpose: str) -> str:
     return url
 
 
-def ask(url: str, deadline: float, method: str = "GET", **request: Any) -> dict[str, Any]:
+def ask(
+    url: str, deadline: float, method: str = "GET", *, refusal: str = "", **request: Any
+) -> dict[str, Any]:
+    """`refusal` is what a 400 or 401 means, for a request that the issuer may rightly turn down."""
     body = bytearray()
     seconds = max(deadline - time.monotonic(), 0.01)
     try:
         with httpx2.stream(method, url, timeout=seconds, **request) as response:
+            if refusal and response.status_code in (400, 401):
+                raise Unauthenticated(refusal)
             if not response.is_success:
                 raise issuer_failure(f"answered {response.status_code}")
             for piece in response.iter_bytes():  # The timeout alone would allow an endless trickle.
@@ -39,7 +44,7 @@ def ask(url: str, deadline: float, method: str = "GET", **request: Any) -> dict[
                     raise issuer_failure("did not finish its answer")
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise issuer_failure(f"did not answer ({type(error).__name__})") from error
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         if isinstance(document := json.loads(body), dict):
             return document
     raise issuer_failure("did not answer with a JSON object")

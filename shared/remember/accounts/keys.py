@@ -56,7 +56,7 @@ def issue_key(
         id=key_id,
         user_id=user_id,
         name=name,
-        secret_hash=_hash(secret),
+        secret_hash=hashed(secret),
         scopes=sorted(scopes),
         collection_ids=collection_ids,
         created_at=unit.now,
@@ -67,7 +67,7 @@ def issue_key(
 def verify_key(unit: Unit, secret: str) -> Key:
     parts = _KEY.fullmatch(secret)
     key = unit.get(Key, parts["id"]) if parts else None
-    if key is None or not hmac.compare_digest(key.secret_hash, _hash(secret)):
+    if key is None or not hmac.compare_digest(key.secret_hash, hashed(secret)):
         raise Unauthenticated("That key is not valid. Make one with `remember keys create USER`.")
     if key.revoked_at:
         raise Unauthenticated("That key has been revoked.")
@@ -97,6 +97,6 @@ def revoke_key(unit: Unit, caller: Caller, key_or_id: str) -> Key:
     return key if key.revoked_at else unit.put(key.changed(revoked_at=unit.now))
 
 
-def _hash(secret: str) -> str:
-    # A key has 192 random bits, so a slow hash would add nothing but latency.
-    return hashlib.sha256(secret.encode()).hexdigest()
+def hashed(secret: str) -> str:
+    # A secret has 192 random bits, so a slow hash would add nothing but latency.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -5,11 +5,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import jwt
-from pydantic import TypeAdapter, ValidationError
 
 from remember.accounts.signing_keys import ALGORITHMS, SigningKeys
 from remember.errors import PermissionDenied, Unauthenticated, quoted
-from remember.inputs import UserId
+from remember.inputs import is_user_id
 from remember.services import Services
 from remember.settings import Settings
 
@@ -17,7 +16,6 @@ Claims = dict[str, Any]
 
 _CLOCK_SKEW_SECONDS = 5
 _OTHER_SPELLINGS = {"https://accounts.google.com": ["accounts.google.com"]}
-_USER_ID: TypeAdapter[str] = TypeAdapter(UserId)
 _FAULTS: dict[type[Exception], str] = {
     jwt.ExpiredSignatureError: "has expired. Get a new one",
     jwt.ImmatureSignatureError: "is not valid yet",
@@ -60,7 +58,7 @@ def admitted_user_id(settings: Settings, claims: Claims) -> str:
     """A refusal by the allow-list is not a 401, which would send a client to sign in again."""
     claim = settings.oidc_user_claim
     user_id = claims.get(claim)
-    if not isinstance(user_id, str) or not _is_user_id(user_id):
+    if not isinstance(user_id, str) or not is_user_id(user_id):
         raise Unauthenticated(
             f"That token needs the claim {quoted(claim)}, of 1 to 128 printable characters."
         )
@@ -74,13 +72,6 @@ def admitted_user_id(settings: Settings, claims: Claims) -> str:
             "allowed domain. Ask an administrator."
         )
     return user_id
-
-
-def _is_user_id(text: str) -> bool:
-    try:
-        return _USER_ID.validate_python(text) == text
-    except ValidationError:
-        return False
 
 
 def _in_domains(email: object, domains: tuple[str, ...]) -> bool:

@@ -1,13 +1,12 @@
 """Sign-ins to the browser, and the one-time links that begin them. Only hashes are kept."""
 
-import hashlib
 import secrets
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import TypeVar
 
 from remember.accounts.caller import Scope
-from remember.accounts.keys import verify_key
+from remember.accounts.keys import hashed, verify_key
 from remember.accounts.users import ensure_user
 from remember.errors import PermissionDenied, Unauthenticated
 from remember.records import Record
@@ -53,7 +52,7 @@ def issue_link(unit: Unit, user_id: str, scopes: Iterable[Scope]) -> str:
     _admit(unit, user_id)
     secret = secrets.token_hex(24)
     ends = unit.now + timedelta(minutes=LINK_MINUTES)
-    unit.put(SignInLink(id=_id_of(secret), user_id=user_id, scopes=sorted(scopes), purge_at=ends))
+    unit.put(SignInLink(id=hashed(secret), user_id=user_id, scopes=sorted(scopes), purge_at=ends))
     return f"{unit.services.link_base}/sign-in/link#{secret}"
 
 
@@ -86,7 +85,7 @@ def begin_session(
     ends = unit.now + timedelta(days=unit.settings.session_days)
     unit.put(
         Session(
-            id=_id_of(secret), user_id=user_id, scopes=sorted(scopes), key_id=key_id, purge_at=ends
+            id=hashed(secret), user_id=user_id, scopes=sorted(scopes), key_id=key_id, purge_at=ends
         )
     )
     return secret
@@ -99,7 +98,7 @@ def verify_session(unit: Unit, secret: str) -> Session:
 
 
 def end_session(unit: Unit, secret: str) -> None:
-    if session := unit.get(Session, _id_of(secret)):
+    if session := unit.get(Session, hashed(secret)):
         unit.delete(session)
 
 
@@ -117,9 +116,5 @@ def _admit(unit: Unit, user_id: str) -> None:
 
 
 def _live(unit: Unit, model: type[P], secret: str) -> P | None:
-    found = unit.get(model, _id_of(secret))
+    found = unit.get(model, hashed(secret))
     return found if found and unit.now < found.purge_at else None
-
-
-def _id_of(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,10 +1,8 @@
 """Users. One exists from the moment that they are first given a key or sign in."""
 
-from pydantic import TypeAdapter, ValidationError
-
 from remember.accounts.preferences import Preferences
 from remember.errors import InvalidArgument, NotFound, quoted
-from remember.inputs import UserId
+from remember.inputs import is_user_id
 from remember.records import JsonObject, Record
 from remember.storage.schema.accounts import USERS
 from remember.times import Time
@@ -32,13 +30,11 @@ class UserView(View):
 def ensure_user(unit: Unit, user_id: str) -> User:
     if user := unit.get(User, user_id):
         return user
-    try:
-        TypeAdapter(UserId).validate_python(user_id)
-    except ValidationError:
+    if not is_user_id(user_id):
         raise InvalidArgument(
             f"A user id is 1 to 128 printable characters, which {quoted(user_id)} is not.",
             field="user",
-        ) from None
+        )
     return unit.put(User(id=user_id, created_at=unit.now))
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from remember.accounts.mentions import MENTIONS
 from remember.accounts.users import User
 from remember.collections.erasing import erase_some, forget_names, remove_grants
 from remember.collections.record import Collection
 from remember.discussions.departing import remove_participation
-from remember.mentions import MENTIONS
 from remember.relationships.record import Relationship
 from remember.spaces.copies import erase_copy
 from remember.spaces.record import Copy

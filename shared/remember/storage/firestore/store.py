@@ -42,7 +42,6 @@ class _Session(NamedTuple):
 
 class FirestoreStore(Store):
     def __init__(self, project: str | None, database: str, deadline_seconds: float) -> None:
-        project = project or os.environ.get("GOOGLE_CLOUD_PROJECT")
         emulator = os.environ.get("FIRESTORE_EMULATOR_HOST")
         self._deadline_seconds = deadline_seconds
         self._session = LazyConnection(
