@@ -51,6 +51,11 @@ def test_no_key_can_make_a_stronger_one(app, alice, bob):
     confined.refused("permission_denied", "create_key", scopes=["read"])
 
 
+def test_an_admin_key_cannot_be_confined(app):
+    asked = {"scopes": ["read", "admin"], "collections": ["default"]}
+    assert "`admin`" in app.admin().refused("invalid_argument", "create_key", **asked)["message"]
+
+
 def test_a_confined_key_reaches_only_its_collections(app, alice):
     private = alice.remember("Private note")
     alice.send("create_memory", {"content": "Work note"}, project="work")

@@ -7,6 +7,7 @@ from remember.accounts.keys import KeyView, check_may_manage_keys, issue_key
 from remember.accounts.users import ensure_user
 from remember.call import Call
 from remember.collections.lookup import for_searching
+from remember.errors import InvalidArgument
 from remember.inputs import Input, Name, UserId
 from remember_functions.declarations.tool import Reply, tool
 
@@ -39,6 +40,12 @@ def create_key(call: Call, args: Arguments) -> Result:
             call.caller.require(scope)
     collection_ids = None
     if args.collections:
+        if "admin" in scopes:
+            raise InvalidArgument(
+                "A key with the `admin` scope reaches every user, so it cannot be confined to "
+                "`collections`. Leave out one or the other.",
+                field="collections",
+            )
         as_holder = Call(call.services, Caller(ensure_user(call, user_id), ALL_SCOPES, ""))
         collection_ids = [each.id for each in for_searching(as_holder, args.collections)]
     key, secret = issue_key(call, user_id, scopes, name=args.name, collection_ids=collection_ids)

@@ -2,7 +2,6 @@ from typing import Any
 
 from remember.accounts.users import User, existing_user
 from remember.call import Call
-from remember.collections.access import require_unconfined
 from remember.collections.record import Collection
 from remember.consent.action import Action, Preview
 from remember.storage.schema.collections import COLLECTIONS_OF_OWNER
@@ -16,7 +15,6 @@ class EraseUser(Action[User], frozen=True):
 
     def check(self, call: Call) -> User:
         call.caller.require("admin")
-        require_unconfined(call.caller, "erase a user")
         return existing_user(call, self.user_id)
 
     def preview(self, call: Call, subject: User) -> Preview:
