@@ -4,17 +4,7 @@ import pytest
 
 from tests.failures.forms import THOROUGH
 from tests.support.installation import Installation
-from tests.support.weaviate import PrivateWeaviate
-
-
-class Restricted(PrivateWeaviate):
-    def __init__(self, folder, restriction):
-        super().__init__(folder)
-        self._restriction = restriction
-
-    def _environment(self):
-        return super()._environment() | {"REPLICATION_MAXIMUM_FACTOR": 1} | self._restriction
-
+from tests.support.weaviate import Restricted
 
 PLANS = [({"ALLOWED_VECTOR_INDEX_TYPES": "hfresh"}, "allows HNSW")]
 if THOROUGH:

@@ -1,9 +1,9 @@
 """Catching up reaches every entry that it can."""
 
 from remember.storage.schema.system import INDEX_NOTES
-from tests.failures.test_weaviate_plans import Restricted
 from tests.support.embeddings import embeddings_endpoint
 from tests.support.installation import Installation, embedded_only
+from tests.support.weaviate import Restricted
 
 CAR = "My automobile needs new tyres"
 

@@ -113,6 +113,15 @@ def delete_collection(server, name):
         rest.delete(f"/schema/{name}").raise_for_status()
 
 
+class Restricted(PrivateWeaviate):
+    def __init__(self, folder, restriction):
+        super().__init__(folder)
+        self._restriction = restriction
+
+    def _environment(self):
+        return super()._environment() | {"REPLICATION_MAXIMUM_FACTOR": 1} | self._restriction
+
+
 @pytest.fixture(scope="session")
 def weaviate_server(tmp_path_factory):
     if url := os.environ.get("REMEMBER_TEST_WEAVIATE_URL"):

@@ -9,7 +9,7 @@ from remember.discussions.record import Comment, Decision
 from remember.notifications.inbox import notify
 from remember.spaces.access import is_open_to, load_spaces
 from remember.spaces.record import Copy
-from remember.storage.schema.discussions import KEYS_WITH_SCOPE
+from remember.storage.schema.accounts import KEYS_WITH_SCOPE
 from remember.unit import Unit
 
 

@@ -8,7 +8,7 @@ from remember.inputs import Cursor, Input, Name
 from remember.memories.reading import collection_of, is_visible
 from remember.memories.record import Action, Memory
 from remember.paging import read_page
-from remember.storage.schema.activity import MEMORIES_BY_CHANGE
+from remember.storage.schema.memories import MEMORIES_BY_CHANGE
 from remember.times import Time
 from remember.views import View
 from remember_functions.declarations.tool import Reply, tool

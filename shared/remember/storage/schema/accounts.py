@@ -6,6 +6,7 @@ USERS = Kind("users")
 
 KEYS = Kind("keys")
 KEYS_OF_USER = Lookup(KEYS, equal=("user_id",))
+KEYS_WITH_SCOPE = Lookup(KEYS, contains="scopes")
 
 SESSIONS = Kind("sessions", expires=True)
 SESSIONS_OF_USER = Lookup(SESSIONS, equal=("user_id",))

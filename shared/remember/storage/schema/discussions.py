@@ -1,7 +1,6 @@
 """Comments, and what hangs from them: counters, history, votes and moderation."""
 
 from remember.storage.kinds import Kind, Lookup
-from remember.storage.schema.accounts import KEYS
 
 COMMENTS = Kind("comments", events=("created", "deleted"), event_fields=("id", "thread_id"))
 _LISTING = ("thread_id", "listed")
@@ -38,7 +37,6 @@ CASES_OF_THREAD = Lookup(CASES, equal=("thread_id",))
 DECISIONS = Kind("moderation_decisions", events=("created",), event_fields=("id",))
 DECISIONS_IN_SPACE = Lookup(DECISIONS, equal=("space_id",), order="created_at", descending=True)
 DECISIONS_OF_MODERATOR = Lookup(DECISIONS, equal=("moderator_id",))
-KEYS_WITH_SCOPE = Lookup(KEYS, contains="scopes")
 
 COMMENTERS = Kind("commenters")
 COMMENT_TICKETS = Kind("commenters/*/comment_tickets", expires=True)

@@ -7,6 +7,7 @@ _SHELF = ("collection_id", "trashed")
 MEMORIES_BY_CREATION = Lookup(MEMORIES, equal=_SHELF, order="created_at", descending=True)
 MEMORIES_BY_OCCURRENCE = Lookup(MEMORIES, equal=_SHELF, order="occurred_at", descending=True)
 MEMORIES_BY_WEIGHT = Lookup(MEMORIES, equal=_SHELF, order="weight", descending=True)
+MEMORIES_BY_CHANGE = Lookup(MEMORIES, equal=("collection_id",), order="updated_at", descending=True)
 MEMORIES_BY_EXPIRY = Lookup(MEMORIES, order="expires_at")
 SHELF_BY_EXPIRY = Lookup(MEMORIES, equal=_SHELF, order="expires_at")
 
