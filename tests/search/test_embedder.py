@@ -1,5 +1,7 @@
-"""Callers that want the same text at once share one run of the model."""
+"""The model among threads: callers share its runs, and an exit waits for them."""
 
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -58,3 +60,27 @@ def test_a_failure_is_shared_but_not_remembered(embedder):
             caller.result()
     assert len(sharing.documents(["pears", "plums"])) == 2
     assert model.runs[2:] == [["pears"]]
+
+
+EXIT_DURING_A_RUN = """
+import threading, time
+from remember.settings import Settings
+from remember.wiring import open_embedder
+
+embedder = open_embedder(Settings())
+embedder.wait_until_loaded()
+
+def embed_for_ever():
+    while True:
+        embedder.query(str(time.time()))
+
+threading.Thread(target=embed_for_ever, daemon=True).start()
+time.sleep(0.1)
+"""
+
+
+@pytest.mark.usefixtures("embedder")
+def test_a_process_can_end_while_a_background_thread_runs_the_model():
+    command = [sys.executable, "-c", EXIT_DURING_A_RUN]
+    done = subprocess.run(command, capture_output=True, timeout=120, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from tokenizers import Tokenizer, Truncation
 
-from remember.search.embedding.files import locate
+from remember.search.embedding.exiting import delaying_exit
+from remember.search.embedding.files import ModelFiles, locate
 from remember.settings import Settings
 from remember.storage.index import Vectors
 
@@ -18,14 +19,18 @@ _THREADS = min(os.cpu_count() or 1, 4)
 
 class OnnxModel:
     def __init__(self, settings: Settings) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at import.
-        import onnxruntime
-
         files = locate(settings.embedding_model, settings.embedding_file)
         self._pooling = settings.embedding_pooling
         # By content, so that a copy in a folder and the hub's own count as the same model.
         with files.weights.open("rb") as weights:
             self.fingerprint = hashlib.file_digest(weights, "sha256").hexdigest() + self._pooling
+        with delaying_exit():
+            self._open(files)
+
+    def _open(self, files: ModelFiles) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at import.
+        import onnxruntime
+
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
@@ -43,7 +48,8 @@ class OnnxModel:
         # One text to a run: a quantised model scales by the whole batch, so that a text's vector
         # would depend on its company.
         if len(texts) == 1:
-            return self._embed_one(texts[0])[None]
+            with delaying_exit():  # The pool's threads need none: an exit joins them.
+                return self._embed_one(texts[0])[None]
         with ThreadPoolExecutor(_THREADS) as threads:
             return np.stack(list(threads.map(self._embed_one, texts)))
 
