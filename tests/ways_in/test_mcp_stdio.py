@@ -192,3 +192,46 @@ def test_only_the_answer_to_an_open_question_publishes(app, alice, bob):
         pipe.send(id=pipe.ask("tools/call", confirm, "third")["id"], result={"action": "accept"})
         assert pipe.read()["id"] == "third"
     assert bob.discover() == ["A draft"]
+
+
+@embedded_only
+def test_an_id_that_is_in_use_is_refused_and_its_request_goes_on(app, alice):
+    token = alice.publish(memory_id=alice.remember("A draft"))["token"]
+    with pipe_to("--user", "alice", env=app.environment) as pipe:
+        pipe.ask("initialize", greeting("2025-06-18", elicitation={}))
+        question = pipe.ask("tools/call", {"name": "confirm", "arguments": {"token": token}})
+        assert pipe.ask("ping", {})["error"]["code"] == -32600
+        pipe.send(method="notifications/cancelled", params={"requestId": True})  # Python's 1.
+        assert pipe.is_silent()
+        pipe.send(id=question["id"], result={"action": "accept"})
+        assert pipe.read()["result"]["structuredContent"]["success"]
+
+
+def test_the_bridge_refuses_what_it_cannot_send_as_the_server_would(served, key, pipe):
+    deep = json.loads('{"a":' * 400 + "1" + "}" * 400)
+    with pipe_to("--url", served.url, "--key", key, env={}) as bridge:
+        for tool, arguments in [
+            ("create_memory", {"content": "half \ud83d"}),
+            ("create_memory", {"content": "a", "metadata": {"\ud83d": 1}}),
+            ("create_memory", {"content": "a", "weight": float("nan")}),
+            ("create_memory", {"content": "a", "metadata": deep}),
+            ("create_memory", {"content": "a" * 5_000_000}),
+            ("half \ud83d", {}),
+        ]:
+            local, remote = (
+                each.ask("tools/call", {"name": tool, "arguments": arguments})["result"]
+                for each in (pipe, bridge)
+            )
+            assert remote["isError"]
+            assert remote["structuredContent"]["code"] == local["structuredContent"]["code"]
+
+
+@pytest.mark.usefixtures("embedder")
+@pytest.mark.parametrize("_attempt", range(3))
+def test_it_ends_quietly_if_its_client_goes_while_the_model_loads(_attempt):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with running([*REMEMBER, "mcp"], **pipes) as process:
+        process.stdout.close()
+        Pipe(process).send(id=1, method="ping")
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait(60)) == (b"", 0)

@@ -67,16 +67,15 @@ class Session:
     def receive(self, message: object) -> OpenRequest | None:
         """The request to work on now, if the message makes one ready."""
         fields: Json = message if isinstance(message, dict) else {}
-        request_id = fields["id"] if type(fields.get("id")) in (str, int) else None
+        request_id = _as_id(fields.get("id"))
         params = fields.get("params")
         match fields:
             case {"jsonrpc": "2.0", "method": str(method)} if request_id is not None:
                 if isinstance(params, dict | None):
-                    with self._lock:
-                        self._open[request_id] = OpenRequest(request_id, method, params or {})
-                        return self._open[request_id]
-            case {"method": "notifications/cancelled", "params": {"requestId": str() | int() as n}}:
-                self._cancel(n)
+                    return self._opened(OpenRequest(request_id, method, params or {}))
+            case {"method": "notifications/cancelled", "params": {"requestId": named}}:
+                if (cancelled := _as_id(named)) is not None:
+                    self._cancel(cancelled)
                 return None
             case {"method": str()} if "id" not in fields:
                 return None
@@ -105,6 +104,13 @@ class Session:
             logger.error("An MCP request failed unexpectedly", exc_info=error)
             failure = ProtocolError(INTERNAL_ERROR, "Remember failed unexpectedly.")
             self._finish(request, error=failure.error)
+
+    def _opened(self, request: OpenRequest) -> OpenRequest | None:
+        with self._lock:
+            if self._open.setdefault(request.id, request) is request:
+                return request
+        self.refuse(INVALID_REQUEST, "A request with this `id` is still open.", request.id)
+        return None
 
     def _stateless(self, request: OpenRequest) -> Json:
         meta = request.params["_meta"]
@@ -171,3 +177,7 @@ class Session:
                 return
             del self._open[request.id]
         self._send({"id": request.id, **outcome})
+
+
+def _as_id(value: object) -> Id | None:
+    return value if isinstance(value, Id) and not isinstance(value, bool) else None
