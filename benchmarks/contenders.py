@@ -37,7 +37,8 @@ class Running:
     async def call(self, asked: ToolCall) -> str:
         result = await self._client.call_tool(*asked)
         text = "".join(getattr(part, "text", "") for part in result.content)
-        if result.is_error or text.startswith("Error") or '"warnings":' in text:
+        flawed = text.startswith("Error") or '"warnings":' in text or '"success":false' in text
+        if result.is_error or flawed:
             raise RuntimeError(f"{asked[0]} answered {text[:500]}")
         return text
 
@@ -61,7 +62,9 @@ async def running(contender: Contender, folder: Path) -> AsyncIterator[Running]:
 
 
 def _launch_remember(folder: Path) -> StdioServerParameters:
-    environment = {**os.environ, "REMEMBER_DATA_DIR": str(folder / "data")}
+    """As shipped, like the peers: a setting could switch off its model, or name a deployment."""
+    environment = {n: v for n, v in os.environ.items() if not n.startswith("REMEMBER_")}
+    environment["REMEMBER_DATA_DIR"] = str(folder / "data")
     arguments = ["-m", "remember_functions", "mcp"]
     return StdioServerParameters(command=sys.executable, args=arguments, env=environment)
 

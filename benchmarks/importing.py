@@ -17,6 +17,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.server import environment_on
 from remember.settings import load_settings
 
 MOST_GROWTH = 1.2
@@ -54,7 +55,7 @@ def timed_import(path: Path, data_dir: Path, outcome: str, count: int) -> Run:
     started = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-m", "remember_functions", "import", str(path), "--json"],
-        env=os.environ | {"REMEMBER_DATA_DIR": str(data_dir)},
+        env=environment_on(data_dir),
         stdout=subprocess.PIPE,
     ) as process:
         printed = process.stdout.read() if process.stdout else b""

@@ -50,19 +50,23 @@ class Server:
 
 def succeeded(tool: str, reply: dict[str, Any]) -> dict[str, Any]:
     """A figure from a degraded server, such as one without its model, would mislead."""
-    if not reply["success"] or reply.get("warnings") or reply.get("indexed") is False:
-        raise RuntimeError(f"{tool} answered {str(reply)[:500]}")
+    for part in (reply, *reply.get("results", ())):
+        if not part["success"] or part.get("warnings") or part.get("indexed") is False:
+            raise RuntimeError(f"{tool} answered {str(part)[:500]}")
     return reply
+
+
+def environment_on(data_dir: Path) -> dict[str, str]:
+    """The user's settings, but neither their data nor their deployment."""
+    kept = {n: v for n, v in os.environ.items() if n not in ("REMEMBER_URL", "REMEMBER_KEY")}
+    return kept | {"REMEMBER_DATA_DIR": str(data_dir)}
 
 
 @contextmanager
 def running_server() -> Iterator[Server]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="remember-benchmark-")))
-        environment = os.environ | {
-            "REMEMBER_DATA_DIR": str(folder / "data"),
-            "REMEMBER_REQUESTS_PER_MINUTE": str(10**9),
-        }
+        environment = environment_on(folder / "data") | {"REMEMBER_REQUESTS_PER_MINUTE": str(10**9)}
         admin_key = subprocess.check_output(
             [*_REMEMBER, "keys", "create", "benchmark", "--admin"], env=environment, text=True
         ).strip()

@@ -4,10 +4,12 @@ import json
 
 import pytest
 
-from benchmarks import ablation, recall
+from benchmarks import ablation, importing, recall
+from benchmarks.contenders import REMEMBER, running
 from benchmarks.locomo import Corpus, Question, read_corpora
 from benchmarks.report import Timings, table
 from benchmarks.scoring import StoredCorpus
+from tests.support.processes import LOOPBACK, free_port
 
 
 def asked(question, *evidence, category=1):
@@ -82,6 +84,36 @@ def test_only_stored_evidence_counts(path):
     ]
 
 
+@pytest.fixture
+def with_a_deployment(monkeypatch):
+    """As in the shell of someone who uses one. A benchmark must not write to it."""
+    monkeypatch.setenv("REMEMBER_URL", f"http://{LOOPBACK}:{free_port()}")
+    monkeypatch.setenv("REMEMBER_KEY", "a key")
+
+
+@pytest.mark.usefixtures("with_a_deployment")
+def test_an_import_is_timed_on_a_folder_of_its_own():
+    assert importing.measure(3).seconds > 0
+
+
+@pytest.mark.usefixtures("with_a_deployment")
+def test_beside_its_peers_remember_runs_as_shipped(monkeypatch, tmp_path):
+    monkeypatch.setenv("REMEMBER_EMBEDDING_MODEL", "none")
+    names = REMEMBER.launch(tmp_path).env
+    assert [name for name in names if name.startswith("REMEMBER_")] == ["REMEMBER_DATA_DIR"]
+
+
+@pytest.mark.anyio
+async def test_a_batch_that_was_partly_refused_is_not_counted(tmp_path):
+    batch = {"memories": [{"content": "Short"}, {"content": "a" * 20_000}]}
+    with ablation.own_pipeline() as pipeline, pytest.raises(RuntimeError, match="too_large"):
+        ablation.tools_of(pipeline, "alice")("create_memories", batch)
+    async with running(REMEMBER, tmp_path) as server:
+        with pytest.raises(RuntimeError, match="too_large"):
+            await server.call(("remember_create_memories", batch))
+
+
+@pytest.mark.usefixtures("with_a_deployment")
 def test_recall_through_a_real_server(path):
     measured = recall.measure(read_corpora(path, "bare"))
     assert measured.recalls == [1, 1, 0.5, 0]
