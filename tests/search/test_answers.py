@@ -58,3 +58,31 @@ def test_with_no_model_a_shared_word_is_enough(app, alice):
     store(alice, list(NOTES))
     assert answers(alice, "which espresso machine") == [n for n in NOTES if "espresso" in n]
     assert answers(alice, "volcanoes") == []
+
+
+@embedded_only
+def test_a_verb_is_a_topic_unless_a_time_is_named(alice):
+    store(alice, list(NOTES), speaker="Ann", occurred_at="2023-06-03")
+    best, *others = answers(alice, "Where does Ann work?")
+    assert "nurse" in best
+    assert len(others) <= 1
+    assert len(answers(alice, "What did Ann say?")) == 10
+    assert len(answers(alice, "What did Ann work on in June 2023?")) == 10
+
+
+@embedded_only
+def test_an_old_memory_s_yesterday_is_another_day(alice):
+    old, dated = "Yesterday I went to the dentist", "The lease began in May 2023"
+    store(alice, [old, dated], occurred_at="2021-01-01")
+    assert answers(alice, "What happened yesterday?") == []
+    assert answers(alice, "Yesterday") == [old]
+    assert answers(alice, "What happened in May 2023?") == [dated]
+    alice.remember("Yesterday I sold the car")
+    assert answers(alice, "What happened yesterday?") == ["Yesterday I sold the car"]
+
+
+@embedded_only
+def test_a_link_is_not_a_question_with_a_reply(alice):
+    link = "The onboarding video is at https://example.com/watch?v=abc"
+    store(alice, [link, "Buy oat milk"])
+    assert answers(alice, "onboarding video") == [link]

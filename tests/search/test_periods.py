@@ -32,6 +32,10 @@ def days(text):
         (["Yesterday?", "last  night", "on Tuesday", "last Tuesday"], "2024-03-12", None),
         (["the day before yesterday", "2 days ago", "a couple of days ago"], "2024-03-11", None),
         (["tomorrow", "next Thursday", "this Thursday"], "2024-03-14", None),
+        (["the day after tomorrow"], "2024-03-15", None),
+        (["in the next week", "the next 7 days", "the coming week"], "2024-03-13", "2024-03-20"),
+        (["the week before last"], "2024-02-26", "2024-03-03"),
+        (["What is on this May?"], "2024-05-01", "2024-05-31"),
         (["last Wednesday"], "2024-03-06", None),
         (["last week", "one week ago"], "2024-03-04", "2024-03-10"),
         (["this week"], "2024-03-11", "2024-03-17"),
@@ -65,6 +69,10 @@ def test_what_is_ambiguous_has_every_reading():
         "2023-13-45",
         "version 3.11.2",
         "my last weekly report",
+        "my last day at work",
+        "why this may fail",
+        "1.5 years ago",
+        "what happened the next day",
     ],
 )
 def test_what_only_looks_like_a_date_is_not_one(text):

@@ -160,6 +160,17 @@ def test_days_are_the_users_own(app, alice, zone):
 
 
 @embedded_only
+def test_the_same_day_is_the_users_own(alice):
+    alice.set_preference(preferences={"general": {"timezone": "America/Los_Angeles"}})
+    alice.remember("The kitchen renovation needs a budget", occurred_at=f"{OLDER}T09:00")
+    alice.remember("The budget is tight", occurred_at=f"{OLDER}T21:00")
+    alice.remember("The repair budget is tight", occurred_at="2023-05-09T21:00")
+    found = explained(alice, "budget for the kitchen renovation")
+    assert found["The budget is tight"]["same_day"] > 0
+    assert found["The repair budget is tight"]["same_day"] < 0
+
+
+@embedded_only
 def test_the_explanation_adds_up_to_the_score(alice):
     alice.remember("The boiler was serviced", weight=0.9, speaker="Ann", occurred_at=OLDER)
     query = "What did Ann say about the boiler in May 2023?"

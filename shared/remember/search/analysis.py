@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import Stemmer
 
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 """Raise it when terms, chunks or cards change: every installation then rebuilds its index."""
 
 UNSPACED = (

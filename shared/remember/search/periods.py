@@ -26,7 +26,7 @@ _MONTH = (
 _DAY = "(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?"
 _YEAR = "(?P<year>(?:19|20)[0-9]{2})"
 _OF_YEAR = rf"\.?(?:, ?| of | )(?:{_YEAR}|(?P<which>this|last|next) year)"
-_COUNT = f"(?P<count>[0-9]{{1,3}}|{'|'.join(_COUNTS)})"
+_COUNT = f"(?<![0-9][.,])(?P<count>[0-9]{{1,3}}|{'|'.join(_COUNTS)})"
 _UNIT = "(?P<unit>day|week|month|year)"
 _WEEKDAY = f"(?P<weekday>{'|'.join(_WEEKDAYS)})"
 _DURING = "(?:in|during|of|since|from|until|around|early|mid|late)"
@@ -112,7 +112,11 @@ def _ago(parts: Parts, today: date) -> list[Days]:
 
 
 def _up_to_today(parts: Parts, today: date) -> list[Days]:
-    return [(today - timedelta(_count(parts) * _DAYS_IN[parts["unit"]]), today + timedelta(1))]
+    return [(today - _span(parts), today + timedelta(1))]
+
+
+def _from_today(parts: Parts, today: date) -> list[Days]:
+    return [(today, today + _span(parts) + timedelta(1))]
 
 
 def _weekday(parts: Parts, today: date) -> list[Days]:
@@ -133,6 +137,10 @@ def _days_from_today(first: int, last: int) -> Reader:
 def _count(parts: Parts) -> int:
     count = parts.get("count") or "a"
     return _COUNTS.get(count) or int(count)
+
+
+def _span(parts: Parts) -> timedelta:
+    return timedelta(_count(parts) * _DAYS_IN[parts["unit"]])
 
 
 def _whole(unit: str, day: date, steps: int = 0) -> Days:
@@ -157,19 +165,23 @@ _FORMS: list[tuple[re.Pattern[str], Reader]] = [
         (f"{_DAY} (?:of )?{_MONTH}(?:{_OF_YEAR})?", _written),
         (rf"{_MONTH}\.? (?:the )?{_DAY}(?:{_OF_YEAR})?", _written),
         (_MONTH + _OF_YEAR, _written),
-        (f"(?P<step>last|this|next) {_MONTH}", _named_month),
+        (f"(?!this may [a-z])(?P<step>last|this|next) {_MONTH}", _named_month),
         # Alone, "May" and "June" could be people, and 2048 could be anything.
         (f"{_DURING}[ -]{_MONTH}(?!['’]s)", _written),
         (f"(?:{_DURING}|spring|summer|autumn|fall|winter)[ -]{_YEAR}", _written),
         (f"{_COUNT} {_UNIT}s? ago", _ago),
         (f"(?:last|past) {_COUNT} {_UNIT}s", _up_to_today),
         (f"(?:past|the last) {_UNIT}(?! of| before)", _up_to_today),
-        (f"(?<!the )(?P<step>last|this|next) {_UNIT}", _stepped),
+        (f"(?:next|coming) {_COUNT} {_UNIT}s", _from_today),
+        (f"(?:coming|(?<=in )the next) {_UNIT}", _from_today),
+        (f"the {_UNIT} before last", lambda parts, today: [_whole(parts["unit"], today, -2)]),
+        ("(?<!the )(?P<step>last|this|next) (?P<unit>week|month|year)", _stepped),
         ("(?P<step>last|this|next|over the) weekend(?! of| before| after)", _weekend),
         (f"(?P<step>last|this|next|on) {_WEEKDAY}(?!,?  )", _weekday),
         ("day before yesterday", _days_from_today(-2, -2)),
         ("yesterday|last night", _days_from_today(-1, -1)),
         ("today|tonight|this (?:morning|afternoon|evening)", _days_from_today(0, 0)),
+        ("day after tomorrow", _days_from_today(2, 2)),
         ("tomorrow", _days_from_today(1, 1)),
     ]
 ]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 
 from remember.call import Call
 from remember.search.analysis import content_terms, terms
@@ -17,11 +18,13 @@ _ASKS_WHEN = re.compile(
 )
 _NO_SUBJECT = frozenset(
     terms(
-        "happen anything everything something say said tell told talk discuss mention learn work"
-        " go went get got done up new news note memory remember save store event us"
+        "happen anything everything something say said tell told talk discuss mention"
+        " done up new news note memory remember event us"
     )
 )
-"""Words that ask for whatever there is, as in "What happened yesterday?"."""
+"""Words that ask for whatever there is, as in "What did Ann say?"."""
+_NO_SUBJECT_WITH_A_TIME = _NO_SUBJECT.union(terms("learn work go went get got save store"))
+"""These do in "What did I work on today?", but not in "Where does Ann work?"."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Query:
     alpha: float
     """The share that meaning takes from keywords."""
     periods: list[Period]
+    relative: bool
+    """Its periods go by today, as "yesterday" does, so an older text means others by them."""
+    utc_offset: float
+    """The user's, in seconds."""
     subject: frozenset[str]
     """The terms that say what or whom it is about."""
     asks_when: bool
@@ -45,15 +52,19 @@ def understand(call: Call, text: str, alpha: float) -> Query:
         except ModelUnavailable as error:
             call.warn(f"{error.message} These results are by keyword only.")
     alpha = 0 if vector is None else alpha
-    dates = read_dates(text, call.now.astimezone(call.preferences.zone))
+    now = call.now.astimezone(call.preferences.zone)
+    dates = read_dates(text, now)
     # Alone, or with no meaning to go by, even "yesterday" is a keyword.
-    says_more = dates.periods and any(map(str.isalnum, dates.timeless))
+    says_more = bool(dates.periods) and any(map(str.isalnum, dates.timeless))
     words = content_terms(dates.timeless) if alpha and says_more else terms(text)
+    no_subject = _NO_SUBJECT_WITH_A_TIME if dates.periods else _NO_SUBJECT
     return Query(
-        list(dict.fromkeys(words))[:_MOST_TERMS] if alpha < 1 else [],
-        vector,
-        alpha,
-        dates.periods,
-        frozenset(content_terms(dates.undated)) - _NO_SUBJECT,
-        bool(_ASKS_WHEN.search(text)),
+        terms=list(dict.fromkeys(words))[:_MOST_TERMS] if alpha < 1 else [],
+        vector=vector,
+        alpha=alpha,
+        periods=dates.periods,
+        relative=says_more and dates.timeless == dates.undated,
+        utc_offset=(now.utcoffset() or timedelta()).total_seconds(),
+        subject=frozenset(content_terms(dates.undated)) - no_subject,
+        asks_when=bool(_ASKS_WHEN.search(text)),
     )

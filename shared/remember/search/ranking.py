@@ -47,7 +47,7 @@ def _conversation(found: Candidates, match: Scores) -> Scores:
 
 def _same_day(found: Candidates, match: Scores) -> Scores:
     """With no conversation to go by, a match counts for more on a day that has a better one."""
-    best = best_in_group(match, (found.occurred_at // DAY).tolist())
+    best = best_in_group(match, ((found.occurred_at + found.query.utc_offset) // DAY).tolist())
     return 0.2 * _above_mean(best) * (found.related & found.neighbours.loose)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from remember.search.candidates import Candidates
+from remember.search.candidates import DAY, Candidates
 from remember.search.neighbours import Mask
 
 _SHARE_OF_BEST = 0.5
@@ -14,9 +14,17 @@ def relevant(found: Candidates) -> Mask:
     # Until a memory has a vector, its words are all that there is to go by.
     matches = found.related & (near_best | ~found.embedded)
     matches |= found.holds @ found.term_worth**2 >= 0.5
+    if found.query.relative and not found.has_topic:
+        matches &= _from_around_then(found)
     replies = found.neighbours.surplus((matches & found.asks).astype(np.float32)) == 1
     answers: Mask = matches | replies | _is_all_that_was_asked(found)
     return answers
+
+
+def _from_around_then(found: Candidates) -> Mask:
+    """Within a week of a period, or within its own length: near enough to speak of it so."""
+    margins = [max(7, (end - start) / DAY) for start, end in found.query.periods]
+    return np.asarray((np.abs(found.days_from_periods) <= margins).any(axis=1))
 
 
 def _is_all_that_was_asked(found: Candidates) -> Mask:

@@ -9,7 +9,8 @@ TELLS_WHEN = label("trait", "tells when")
 
 _GLANCE = 500
 """A long text nearly always mentions a time somewhere, so only this much of it is read."""
-_ENDS_BY_ASKING = re.compile(r"[?？؟][^.!?。！？؟]*$")
+_ENDS_BY_ASKING = re.compile(r"(?:\?(?!\w)|[？؟])[^.!?。！？؟]*$")
+"""An aside or an emoji may follow the mark. In a link, a word follows at once."""
 _TIME = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:19|20)\d\d"
     r"|(?:week|weekend|month|year)s?|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
