@@ -65,7 +65,7 @@ def timed_import(path: Path, data_dir: Path, outcome: str, count: int) -> Run:
     # A remark would tell of a degraded run, such as one without its model.
     if report[outcome]["memories"] != count or report["remarks"]:
         raise RuntimeError(f"The import reported {str(report)[:500]}")
-    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6)
+    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1024**2)
 
 
 def measure(count: int) -> Run:
