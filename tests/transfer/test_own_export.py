@@ -256,6 +256,9 @@ def test_a_newer_or_cut_export_is_noticed(lived, elsewhere):
     newer = original.replace(b'"version": 1', b'"version": 2', 1)
     assert "Upgrade" in faults(bring(there, upload("e", newer)))["e"]
     assert "first line" in faults(bring(there, upload("e", original.partition(b"\n")[2])))["e"]
+    for no_user in (b'"\\u001f"', b'"%s"' % (b"x" * 129)):
+        damaged = original.replace(b'"user": "me"', b'"user": ' + no_user, 1)
+        assert "`user`" in faults(bring(there, upload("e", damaged)))["e"]
     assert records(there) == []
     cut = b"".join(original.splitlines(keepends=True)[:6])
     assert "cut short" in faults(bring(there, upload("e", cut)))["e"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from remember.errors import InvalidArgument
+from remember.inputs import is_user_id
 from remember.transfer.incoming import Incoming, Item, Remark
 from remember.transfer.portable import FORMAT, FORMAT_VERSION, MODELS, Json
 from remember.transfer.readers.json_file import JsonFile
@@ -39,7 +40,7 @@ def _exporter(header: Json) -> str:
             f"This export is in format {version}, from a newer Remember; this one reads format "
             f"{FORMAT_VERSION}. Upgrade Remember."
         )
-    if version != FORMAT_VERSION or not (isinstance(user, str) and user):
+    if version != FORMAT_VERSION or not (isinstance(user, str) and is_user_id(user)):
         raise InvalidArgument("The export's first line should have a `version` and a `user`.")
     return user
 
