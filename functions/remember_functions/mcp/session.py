@@ -1,7 +1,7 @@
 """One client's conversation in JSON-RPC, with or without the handshake.
 
-The SDK has one too, and serves HTTP with it. Over stdio, importing it doubled the time to a first
-result and it added a third to a search. `tests/ways_in/test_mcp_stdio.py` holds the two alike.
+The SDK has one too, and serves HTTP with it. Importing it takes about as long as all the rest of a
+start, so stdio does without. `tests/ways_in/test_mcp_stdio.py` holds the two alike.
 """
 
 import logging
